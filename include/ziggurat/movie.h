@@ -1,0 +1,6 @@
+#ifndef ZIGGURAT_MOVIE_H
+#define ZIGGURAT_MOVIE_H
+
+#include "scene.h"
+
+#endif

@@ -1,0 +1,52 @@
+/* Drawing scenes. Each call resolves its scene first. */
+#ifndef ZIGGURAT_RENDER_H
+#define ZIGGURAT_RENDER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "scene.h"
+
+/* Draws the finished picture, annotations included, into height x width x 3 bytes. */
+ZG_API zg_status zg_render(zg_scene *scene, uint8_t *rgb, zg_cancel *cancel, zg_error *err);
+
+/* Writes data values before any window into channels x height x width floats, NaN where there is
+ * no data. Serves slice, mip, minip and mean. */
+ZG_API zg_status zg_render_values(zg_scene *scene, float *values, zg_cancel *cancel, zg_error *err);
+
+/* Writes a .png, .jpg or .npy file, whole or not at all. */
+ZG_API zg_status zg_render_file(zg_scene *scene, const char *path, zg_cancel *cancel,
+                                zg_error *err);
+
+/* What was drawn at a pixel, as JSON: "world", "values", "labels" and "marks". */
+ZG_API zg_status zg_pick(zg_scene *scene, int column, int row, char **json, zg_error *err);
+
+/* Progressive frames: call zg_load on one thread, and zg_render_draft on a copy of the scene on
+ * another whenever there is something new to show. */
+
+typedef struct {
+    bool complete;  /* the draft is the picture that zg_render gives */
+    bool too_large; /* the view exceeds the memory budget: only zg_render can finish it */
+    int64_t bricks_wanted, bricks_resident;
+    int coarsest_level; /* the coarsest level drawn anywhere in the first layer; -1 if none */
+} zg_draft;
+
+/* Draws at once from what is in memory, with coarser levels standing in for what is not. */
+ZG_API zg_status zg_render_draft(zg_scene *scene, uint8_t *rgb, zg_draft *draft, zg_cancel *cancel,
+                                 zg_error *err);
+
+/* Loads what the scene needs, as far as the budget allows. With `arrived`, it loads coarse to fine
+ * and centre first, and calls it after each batch; without, it is a plain prefetch. */
+ZG_API zg_status zg_load(zg_scene *scene, void (*arrived)(void *user), void *user,
+                         zg_cancel *cancel, zg_error *err);
+
+/* Encodes a picture in memory: as PNG when `quality` is 0, else as JPEG of quality 1 to 100.
+ * Free `*bytes` with zg_free. */
+ZG_API zg_status zg_encode(zg_engine *engine, const uint8_t *rgb, int width, int height,
+                           int quality, void **bytes, size_t *size, zg_error *err);
+
+/* The devices that were found, as a JSON list. */
+ZG_API zg_status zg_devices(char **json, zg_error *err);
+
+#endif

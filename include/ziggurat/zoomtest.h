@@ -1,0 +1,6 @@
+#ifndef ZIGGURAT_ZOOMTEST_H
+#define ZIGGURAT_ZOOMTEST_H
+
+#include "scene.h"
+
+#endif

@@ -1,0 +1,43 @@
+project('ziggurat', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'debug=true'])
+
+cc = meson.get_compiler('c')
+
+# Contraction is off so that every CPU variant rounds alike.
+add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno', '-Wshadow',
+  '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  '-DZG_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+
+public_include = include_directories('include')
+private_include = include_directories('include', 'src')
+
+# Each folder adds its own files and libraries, in include order.
+sources = []
+libraries = [cc.find_library('m'), dependency('threads'), dependency('json-c')]
+kernel_variants = []
+foreach folder : ['base', 'store', 'zarr', 'image', 'ome', 'align', 'kernel', 'brick', 'marks',
+                  'scene', 'render', 'output', 'movie', 'zoomtest', 'demo', 'api']
+  subdir('src' / folder)
+endforeach
+
+libziggurat = both_libraries('ziggurat', sources,
+  include_directories: private_include,
+  dependencies: libraries,
+  link_whole: kernel_variants,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true)
+
+ziggurat_dep = declare_dependency(link_with: libziggurat.get_static_lib(),
+  include_directories: public_include, dependencies: libraries)
+internals_dep = declare_dependency(dependencies: ziggurat_dep,
+  include_directories: private_include)
+
+subdir('apps/viewer')
+subdir('apps/cli')
+if get_option('tests')
+  subdir('tests/unit')
+endif

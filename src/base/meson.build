@@ -1,0 +1,1 @@
+sources += files('affine.c', 'error.c', 'pool.c')

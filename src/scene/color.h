@@ -1,0 +1,12 @@
+/* Colours and colour maps. */
+#ifndef ZG_SCENE_COLOR_H
+#define ZG_SCENE_COLOR_H
+
+#include "scene/scene.h"
+
+/* What a colour's or colour map's name means, from windowed value 0 to 1, with components from 0
+ * to 1. `*is_ramp` says that it is a plain colour: entry i is i / 255 of the last entry. */
+zg_status zg_color_table(const char *name, float table[ZG_COLOR_STEPS][3], bool *is_ramp,
+                         zg_error *err);
+
+#endif

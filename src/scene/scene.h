@@ -1,0 +1,113 @@
+/* The scene as plain data. NaN, or -1 for an index, stands for "automatic" until the scene is
+ * resolved; nothing that the renderer reads is automatic after that, unless its comment says so. */
+#ifndef ZG_SCENE_SCENE_H
+#define ZG_SCENE_SCENE_H
+
+#include <ziggurat/scene.h>
+
+#include "image/image.h"
+#include "marks/style.h"
+#include "scene/camera.h"
+
+enum {
+    ZG_MAX_LAYERS = 16,
+    ZG_MAX_SHOWN = 64, /* channels shown at once, over all layers */
+    ZG_MAX_OPACITY_POINTS = 16,
+    ZG_MAX_CLIP_PLANES = 6,
+    ZG_COLOR_STEPS = 256
+};
+
+typedef enum {
+    ZG_MODE_SLICE,
+    ZG_MODE_MIP,
+    ZG_MODE_ATTENUATED_MIP,
+    ZG_MODE_MINIP,
+    ZG_MODE_MEAN,
+    ZG_MODE_ISO,
+    ZG_MODE_COMPOSITE
+} zg_mode;
+
+typedef enum { ZG_LAYER_IMAGE, ZG_LAYER_LABELS, ZG_LAYER_MARKS } zg_layer_kind;
+
+typedef struct {
+    int count;
+    double value[ZG_MAX_OPACITY_POINTS];   /* ascending; the curve is level beyond its ends */
+    double opacity[ZG_MAX_OPACITY_POINTS]; /* per smallest level-0 voxel edge of path */
+} zg_opacity_curve;
+
+typedef struct {
+    int64_t index; /* on the channel axis */
+    bool visible;
+    double window[2]; /* data values of black and full colour; the first may be the greater */
+    double gamma;     /* the windowed value is raised to it */
+    char color[ZG_NAME_SIZE]; /* a colour or colour map, as zg_color_table reads it */
+    zg_opacity_curve opacity;
+    double threshold;
+} zg_channel_style;
+
+typedef enum { ZG_SURFACE_FLAT, ZG_SURFACE_LIT, ZG_SURFACE_SMOOTH } zg_surface;
+
+typedef struct {
+    uint64_t *ids; /* ascending, sign-extended, each once */
+    size_t count;
+} zg_id_set;
+
+typedef struct {
+    double opacity;      /* of the fill or surface, 0 to 1 */
+    int outline;         /* opaque, this many pixels wide, inside each label; 0 for none */
+    zg_surface surface;  /* in 3D; flat and lit draw exact voxel faces */
+    zg_id_set only;      /* if any, the others are not drawn */
+    zg_id_set highlight; /* if any, the others are dimmed */
+} zg_label_style;
+
+typedef struct {
+    zg_layer_kind kind;
+    char *source;
+    char name[ZG_NAME_SIZE]; /* unique among the scene's layers: its key in a pick */
+    bool visible;
+
+    zg_channel_style *channels; /* images */
+    int channel_count;
+    zg_label_style labels;
+    zg_mark_style marks;
+
+    /* Set by resolving. The engine owns what they point to. */
+    const zg_image *image;
+    const struct zg_marks *mark_set;
+    zg_affine to_world;         /* from level-0 voxels, with every option applied */
+    int64_t index[ZG_MAX_RANK]; /* level-0 index on each axis that is not space or channel */
+} zg_layer;
+
+/* Keeps the points where normal . point <= distance, in the world. */
+typedef struct {
+    double normal[3], distance;
+} zg_clip_plane;
+
+struct zg_scene {
+    zg_engine *engine;
+    zg_mode mode;
+    zg_camera camera;
+
+    double slab;     /* world thickness about the centre; infinite for none */
+    zg_box clip_box; /* in the world; open sides are infinite */
+    zg_clip_plane clip_planes[ZG_MAX_CLIP_PLANES];
+    int clip_plane_count;
+
+    int level; /* stays -1 for the automatic choice */
+    double lod_bias;
+    double lod_pixel_size; /* if above 0, levels are chosen as if the pixel size were this */
+    bool level_blend;
+    bool nearest;
+    double steps_per_voxel;
+    int supersample;    /* 1 to 4 rays along each side of a pixel */
+    bool shading;       /* composite */
+    double attenuation; /* attenuated-mip: the loss per smallest voxel edge of full-window signal */
+
+    double time; /* of the time point shown, in the time axis's unit; NaN if there is none */
+    bool scale_bar, timestamp;
+
+    zg_layer layers[ZG_MAX_LAYERS];
+    int layer_count;
+};
+
+#endif
