@@ -1,1 +1,2 @@
-sources += files('affine.c', 'error.c', 'pool.c')
+sources += files('affine.c', 'dynamic.c', 'error.c', 'json.c', 'names.c', 'pool.c')
+libraries += dependency('dl')

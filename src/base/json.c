@@ -1,0 +1,126 @@
+#include "base/json.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static zg_status too_large(zg_error *err) {
+    return zg_fail(err, ZG_ERR_LIMIT, "the JSON is larger than the limit of %d MiB",
+                   ZG_JSON_MAX_BYTES >> 20);
+}
+
+static size_t count_byte(const char *text, size_t size, char byte) {
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += text[i] == byte;
+    return count;
+}
+
+/* A parsed value takes hundreds of bytes, so the size of the text is no bound on memory. */
+static zg_status check_size(const char *text, size_t size, zg_error *err) {
+    if (size > ZG_JSON_MAX_BYTES)
+        return too_large(err);
+    if (size > ZG_JSON_MAX_VALUES &&
+        count_byte(text, size, ',') + count_byte(text, size, '{') + count_byte(text, size, '[') >
+            ZG_JSON_MAX_VALUES)
+        return zg_fail(err, ZG_ERR_LIMIT, "the JSON has more than the limit of %d values",
+                       ZG_JSON_MAX_VALUES);
+    return ZG_OK;
+}
+
+static zg_status syntax_error(enum json_tokener_error cause, const char *text, size_t at,
+                              zg_error *err) {
+    size_t line = 1 + count_byte(text, at, '\n');
+    if (cause == json_tokener_error_depth)
+        return zg_fail(err, ZG_ERR_LIMIT, "line %zu: JSON nested deeper than the limit of %d", line,
+                       ZG_JSON_MAX_DEPTH);
+    return zg_fail(err, ZG_ERR_FORMAT, "line %zu: not valid JSON: %s", line,
+                   cause == json_tokener_success ? "expected one object or list, and no more"
+                                                 : json_tokener_error_desc(cause));
+}
+
+zg_status zg_json_parse(const void *text, size_t size, json_object **json, zg_error *err) {
+    const char *start = size ? text : "";
+    *json = NULL;
+    if (size >= 3 && !memcmp(start, "\xef\xbb\xbf", 3)) {
+        start += 3;
+        size -= 3;
+    }
+    ZG_TRY(check_size(start, size, err));
+    if (memchr(start, 0, size))
+        return zg_fail(err, ZG_ERR_FORMAT, "not valid JSON: it is binary or UTF-16, not UTF-8");
+    json_tokener *tokener = json_tokener_new_ex(ZG_JSON_MAX_DEPTH);
+    if (!tokener)
+        return zg_out_of_memory(err);
+    json_object *parsed = json_tokener_parse_ex(tokener, start, (int)size);
+    size_t end = json_tokener_get_parse_end(tokener);
+    if (json_tokener_get_error(tokener) == json_tokener_continue)
+        parsed = json_tokener_parse_ex(tokener, "\n", sizeof "\n"); /* the zero ends the text */
+    enum json_tokener_error cause = json_tokener_get_error(tokener);
+    json_tokener_free(tokener);
+    if (!parsed || end < size) {
+        json_object_put(parsed);
+        return syntax_error(cause, start, end, err);
+    }
+    *json = parsed;
+    return ZG_OK;
+}
+
+static zg_status parse_stream(FILE *file, json_object **json, zg_error *err) {
+    char *text = NULL;
+    size_t size = 0, capacity = 0;
+    while (size == capacity && size <= ZG_JSON_MAX_BYTES) {
+        capacity = 2 * capacity + (64 << 10);
+        char *grown = realloc(text, capacity);
+        if (!grown) {
+            free(text);
+            return zg_out_of_memory(err);
+        }
+        text = grown;
+        size += fread(text + size, 1, capacity - size, file);
+    }
+    zg_status status = ferror(file) ? zg_fail(err, ZG_ERR_IO, "%s", strerror(errno))
+                                    : zg_json_parse(text, size, json, err);
+    free(text);
+    return status;
+}
+
+zg_status zg_json_read_file(const char *path, json_object **json, zg_error *err) {
+    *json = NULL;
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        zg_status status = errno == ENOENT ? ZG_ERR_NOT_FOUND : ZG_ERR_IO;
+        return zg_fail(err, status, "%s: %s", path, strerror(errno));
+    }
+    zg_status status = parse_stream(file, json, err);
+    fclose(file);
+    if (status != ZG_OK)
+        zg_error_prefix(err, "%s", path);
+    return status;
+}
+
+bool zg_json_is(json_object *value, const char *text) {
+    const char *found = zg_json_text(value);
+    return found && !strcmp(found, text);
+}
+
+bool zg_json_number(const json_object *value, double *out) {
+    if (!json_object_is_type(value, json_type_double) && !json_object_is_type(value, json_type_int))
+        return false;
+    *out = json_object_get_double(value);
+    return true;
+}
+
+bool zg_json_integer(const json_object *value, int64_t *out) {
+    double number;
+    if (!zg_json_number(value, &number))
+        return false;
+    bool fits = json_object_is_type(value, json_type_int)
+                    ? number < 0 || json_object_get_uint64(value) <= INT64_MAX
+                    : number == floor(number) && fabs(number) <= 0x1p53;
+    if (fits)
+        *out = json_object_get_int64(value);
+    return fits;
+}
