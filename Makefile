@@ -1,0 +1,69 @@
+# make           build build/ziggurat
+# make demo      install what is missing (Debian, Ubuntu), build, and render the demo
+# make test      install what is missing, build, and run the tests
+# make lint      check format, static analysis, types and structure
+# make sanitize  run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make install   install under PREFIX
+# make bench     time Ziggurat beside its peers; JOBS="mip iso" selects jobs
+
+PREFIX ?= /usr/local
+# Name another Python to use its packages in place of a private environment.
+PYTHON ?= .venv/bin/python
+MESON_FLAGS ?=
+
+environment := $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
+pytest := $(PYTHON) -m pytest -q --numprocesses auto --maxprocesses 8
+sanitizers := -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Ddebug=false \
+	-Dc_args='-g1 -fno-sanitize-recover=all'
+
+.PHONY: all demo test lint sanitize install bench clean
+.NOTPARALLEL:
+
+all: build/build.ninja
+	ninja -C build
+
+build/build.ninja:
+	meson setup build $(MESON_FLAGS)
+
+build-sanitize/build.ninja:
+	meson setup build-sanitize $(sanitizers)
+
+.venv/installed: .ci/packages/python.txt
+	@echo "Installing into .venv:" $$(sed 's/#.*//' $<)
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+packages-%:
+	@.ci/install-packages $(subst -, ,$*)
+
+demo: packages-build all
+	build/ziggurat render demo:organoid --mode composite --azimuth 25 --elevation 35 \
+		--size 1280x800 --scale-bar -o build/demo.png
+	@echo "Wrote build/demo.png. To explore: build/ziggurat view demo:organoid"
+
+test: packages-build-test $(environment) all
+	meson test -C build --print-errorlogs
+	$(pytest) --junitxml build/pytest.xml
+
+lint: packages-build-lint $(environment) all
+	$(PYTHON) .ci/lint.py
+
+# A sanitizer's exit status must differ from the program's own 1, which tests expect of bad input.
+sanitize: export ASAN_OPTIONS = exitcode=99:allocator_may_return_null=1
+sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
+sanitize: packages-build-test $(environment) build-sanitize/build.ninja
+	ninja -C build-sanitize ziggurat
+	meson test -C build-sanitize --print-errorlogs
+	ZIGGURAT=build-sanitize/ziggurat $(pytest) -m 'not unsanitized' \
+		--junitxml build-sanitize/pytest.xml
+
+install: build/build.ninja
+	meson configure build --prefix $(PREFIX)
+	meson install -C build
+
+bench: packages-build-bench $(environment) all
+	$(PYTHON) -m bench $(JOBS)
+
+clean:
+	rm -rf build build-sanitize
