@@ -27,6 +27,11 @@ ZG_API void zg_engine_seal(zg_engine *engine);
 
 /* The object that `--stats` writes, counted since the engine opened. */
 ZG_API zg_status zg_engine_stats(zg_engine *engine, char **json, zg_error *err);
+ZG_API zg_status zg_engine_save_stats(zg_engine *engine, const char *path, zg_error *err);
+
+/* Fails if `path` is, or lies inside, a source that the engine has opened. Every call that writes a
+ * file checks this. */
+ZG_API zg_status zg_engine_check_output(zg_engine *engine, const char *path, zg_error *err);
 
 /* Takes the oldest unread notice, such as "every chunk in view is absent", or returns NULL.
  * Free it with zg_free. */

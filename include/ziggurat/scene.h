@@ -26,6 +26,12 @@ ZG_API void zg_scene_close(zg_scene **scene);
 ZG_API zg_status zg_scene_set(zg_scene *scene, const char *option, const char *value,
                               zg_error *err);
 
+/* Applies a JSON object of options, in order, as one command line: {"mode": "mip", "size": [640,
+ * 480]}. It starts with no channel or layer named. A list under "channel", "image", "labels" or
+ * "marks" repeats the option, and an object in that list names one and gives its own options:
+ * {"channel": [{"channel": 0, "color": "red"}, 1]}. After a failure the scene is unchanged. */
+ZG_API zg_status zg_scene_update(zg_scene *scene, const char *json, zg_error *err);
+
 /* Opens the sources and fixes every automatic choice (channels, windows, centre, pixel size).
  * Drawing does this first, so call it only to read or copy the result. */
 ZG_API zg_status zg_scene_resolve(zg_scene *scene, zg_cancel *cancel, zg_error *err);

@@ -5,6 +5,7 @@
 
 #include <ziggurat/scene.h>
 
+#include "align/placement.h"
 #include "image/image.h"
 #include "marks/style.h"
 #include "scene/camera.h"
@@ -71,11 +72,19 @@ typedef struct {
     zg_label_style labels;
     zg_mark_style marks;
 
+    /* Images and labels. Labels with no grid options of their own follow the image before them. */
+    int part;               /* which of the source's images */
+    double voxel_size[3];   /* NaN keeps the metadata's */
+    double affine[12];      /* rows of a map from world to world; NaN for none */
+    zg_placement placement; /* of the coarse levels */
+    char *timestamps;       /* a file of time points, or NULL */
+
     /* Set by resolving. The engine owns what they point to. */
     const zg_image *image;
     const struct zg_marks *mark_set;
     zg_affine to_world;         /* from level-0 voxels, with every option applied */
     int64_t index[ZG_MAX_RANK]; /* level-0 index on each axis that is not space or channel */
+    const double *times;        /* of each time point if they are uneven, else NULL */
 } zg_layer;
 
 /* Keeps the points where normal . point <= distance, in the world. */
@@ -83,8 +92,18 @@ typedef struct {
     double normal[3], distance;
 } zg_clip_plane;
 
+/* Level-0 indexes by axis name, as --at gives them. */
+typedef struct {
+    int count;
+    struct {
+        char axis[ZG_NAME_SIZE];
+        int64_t index;
+    } entries[ZG_MAX_RANK];
+} zg_indexes;
+
 struct zg_scene {
     zg_engine *engine;
+    struct zg_sources *sources; /* the engine's */
     zg_mode mode;
     zg_camera camera;
 
@@ -104,10 +123,30 @@ struct zg_scene {
     double attenuation; /* attenuated-mip: the loss per smallest voxel edge of full-window signal */
 
     double time; /* of the time point shown, in the time axis's unit; NaN if there is none */
+    const char *unit, *time_unit; /* of the world and of time, once resolved; "" if there is none */
     bool scale_bar, timestamp;
+    int quality; /* of JPEG files */
+
+    /* What resolving turns into the centre, `time` and each layer's `index`. */
+    zg_indexes at;
+    double wanted_time; /* NaN for none; else it overrides `at` on the time axis */
+    bool native;
 
     zg_layer layers[ZG_MAX_LAYERS];
     int layer_count;
+    struct zg_cursor *cursor; /* which layer and channel the next option applies to */
 };
+
+/* As --at AXIS=INDEX. It takes effect when the scene is next resolved, which is cheap. */
+zg_status zg_scene_set_index(zg_scene *scene, const char *axis, int64_t index, zg_error *err);
+
+/* Of a resolved scene: the box in the world around its visible layers. */
+zg_box zg_scene_bounds(const zg_scene *scene);
+
+/* The first image or label layer, whose axes and units are the scene's; NULL if there is none. */
+const zg_layer *zg_scene_first_grid(const zg_scene *scene);
+
+/* The time of a resolved layer's time point, in its own unit. */
+double zg_layer_time(const zg_layer *layer, int64_t index);
 
 #endif
