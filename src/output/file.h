@@ -30,4 +30,7 @@ zg_status zg_file_begin(const char *path, zg_file *file, zg_error *err);
 /* Gives the file its name if `status` is ZG_OK, else removes it. Returns the first failure. */
 zg_status zg_file_end(zg_file *file, zg_status status, zg_error *err);
 
+/* False, with errno set, if not all could be written. */
+bool zg_write_all(int descriptor, const void *bytes, size_t size);
+
 #endif
