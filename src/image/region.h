@@ -1,0 +1,47 @@
+/* Reading boxes of a level into plain arrays. */
+#ifndef ZG_IMAGE_REGION_H
+#define ZG_IMAGE_REGION_H
+
+#include "image/image.h"
+
+/* By image axis, in the level's own voxels. */
+typedef struct {
+    int64_t start[ZG_MAX_RANK], size[ZG_MAX_RANK];
+} zg_region;
+
+/* Fills `out`, in C order of the image's axes, with the level's own type. The region must lie
+ * inside the level. Chunks that it uses only in part are kept in io->chunks. */
+zg_status zg_region_read(const zg_image *image, int level, const zg_region *region, void *out,
+                         const zg_io *io, zg_error *err);
+
+/* The same, converted to float. */
+zg_status zg_region_read_floats(const zg_image *image, int level, const zg_region *region,
+                                float *out, const zg_io *io, zg_error *err);
+
+/* The part of a chunk that lies inside its level. */
+zg_region zg_region_of_chunk(const zg_image *image, int level, const zg_chunk_index *index);
+
+/* Elements in the region, and its strides in C order. `strides` may be NULL. */
+int64_t zg_region_strides(const zg_region *region, int rank, int64_t *strides);
+
+/* Steps `at` to the next index below `size`, last axis fastest, leaving axis `skip` (or none, for
+ * -1) alone. False, with `at` back at 0, after the last. */
+static inline bool zg_index_next(int64_t *at, const int64_t *size, int rank, int skip) {
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        if (axis == skip)
+            continue;
+        if (++at[axis] < size[axis])
+            return true;
+        at[axis] = 0;
+    }
+    return false;
+}
+
+static inline int64_t zg_index_offset(const int64_t *at, const int64_t *strides, int rank) {
+    int64_t offset = 0;
+    for (int axis = 0; axis < rank; axis++)
+        offset += at[axis] * strides[axis];
+    return offset;
+}
+
+#endif
