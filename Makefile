@@ -4,7 +4,7 @@
 # make lint      check format, static analysis, types and structure
 # make sanitize  run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 # make install   install under PREFIX
-# make bench     time Ziggurat beside its peers; JOBS="mip iso" selects jobs
+# make bench     time Ziggurat beside its peers; JOBS="frame-mip start" selects jobs
 
 PREFIX ?= /usr/local
 # Name another Python to use its packages in place of a private environment.
@@ -63,6 +63,7 @@ install: build/build.ninja
 	meson install -C build
 
 bench: packages-build-bench $(environment) all
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --requirement bench/requirements.txt
 	$(PYTHON) -m bench $(JOBS)
 
 clean:

@@ -1,0 +1,1 @@
+"""Times Ziggurat and its peers in turn. `python -m bench --help` says how."""

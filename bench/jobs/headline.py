@@ -1,0 +1,41 @@
+"""The headline figures: warm frames of 512^3 volumes, and the time from start to PNG."""
+
+import json
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..contests import LEVEL_0, PEERS, fitted, frame_job, start_job
+from ..datasets import dataset
+from ..measure import Figure, Job, output_of, warm, ziggurat
+
+FACING = {"azimuth": 0, "elevation": 0}
+SCREEN = {"size": (1920, 1080), **FACING}
+
+
+def jobs() -> Iterator[Job]:
+    for mode, target in (("mip", "8x"), ("composite", "8x"), ("iso", "4x")):
+        for name in ("nuclei", "dense"):
+            yield frame_job(f"frame-{mode}-{name}", fitted(name, mode), PEERS[mode], target)
+    yield Job("frame-labels", labels, target="no slower than frame-iso-nuclei")
+    yield Job("frame-slice", slice_frame, target="under 8 ms")
+
+    lean = "4x, in half the memory"
+    yield start_job("start-slide", fitted("slide", "slice", **SCREEN), lean, ())
+    yield start_job("start-native", fitted("slide", "slice", pixel_size=1, **SCREEN), lean, ())
+    yield start_job("start-mip", fitted("nuclei", "mip", size=(1080, 1080)), lean)
+    yield start_job("start-mip-z", fitted("nuclei", "mip", size=(1080, 1080), **FACING), "2x")
+
+
+def labels(folder: Path) -> Figure:
+    store, *view = fitted("nuclei", "iso")().arguments()
+    camera = view[: view.index("--window")]
+    return warm([f"{store}/labels/nuclei", *camera, *LEVEL_0], folder)
+
+
+def slice_frame(folder: Path) -> Figure:
+    """Drawing alone, of three channels, between two levels so that both are sampled."""
+    view = ["--size", "1920x1080", "--pixel-size", 1.5, "--zoom-to", 1.3, "--frames", 40]
+    output = ["--stats", folder / "stats.json", "-o", folder / "%04d.jpg"]
+    output_of(ziggurat("movie", dataset("slide"), *view, *output))
+    return Figure(statistics.median(json.loads((folder / "stats.json").read_text())["frame_ms"]))

@@ -1,0 +1,1 @@
+"""Scripts for the other programs. Each runs in its own environment."""
