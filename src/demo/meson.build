@@ -1,0 +1,1 @@
+sources += files('organoid.c', 'organoid_stain.c', 'organoid_tissue.c')
