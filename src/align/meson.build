@@ -1,0 +1,1 @@
+sources += files('contract.c', 'placement.c')

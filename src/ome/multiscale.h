@@ -1,0 +1,45 @@
+/* One "multiscales" entry, or one bare array, as an image. */
+#ifndef ZG_OME_MULTISCALE_H
+#define ZG_OME_MULTISCALE_H
+
+#include "ome/axes.h"
+#include "ome/matrix.h"
+
+/* The state of an image's chunk source. */
+typedef struct {
+    zg_image *image;
+    zg_zarr *zarr;
+    zg_array *arrays[ZG_MAX_LEVELS];
+    const zg_node *node;
+    json_object *entry; /* in "multiscales"; NULL for a bare array */
+
+    zg_ome_axes system;       /* the coordinate system that the datasets map into */
+    zg_matrix to_system;      /* from level 0 */
+    bool has_transforms;      /* the metadata says where level 0 is */
+    zg_affine own_world;      /* to_world, before any move to another 0.6 coordinate system */
+    char frame[ZG_NAME_SIZE]; /* the SpatialData coordinate system shown, or "" */
+
+    char labels_path[ZG_KEY_SIZE]; /* the group that holds its label images */
+} zg_multiscale;
+
+/* Opens a group with "multiscales", or an array, with no label names yet. */
+zg_status zg_multiscale_open(const zg_ome_reader *reader, const zg_node *node, zg_image **image,
+                             zg_error *err);
+
+/* NULL for an image of any other kind. */
+zg_multiscale *zg_multiscale_of(const zg_image *image);
+
+/* The entry of "multiscales" that the address picks, or else the first; NULL if there is none. */
+json_object *zg_multiscale_entry(const zg_ome_reader *reader, const zg_node *node);
+
+/* Adds the paths of an entry's first `most` arrays, as if its group were at `base`. */
+zg_status zg_multiscale_add_paths(json_object *entry, const char *base, size_t most,
+                                  zg_names *paths, zg_error *err);
+
+/* In 0.6, the coordinate system that an entry's datasets map into. NULL before. */
+json_object *zg_multiscale_intrinsic(json_object *entry);
+
+/* The name at one end of a transformation: "input" or "output". NULL if it has none. */
+const char *zg_transform_end_name(json_object *transform, const char *end);
+
+#endif
