@@ -16,7 +16,8 @@ typedef struct {
     int32_t plane[ZG_MAX_RANK];
 } zg_brick_key;
 
-/* Reserves address space only: memory is touched as bricks arrive. */
+/* `budget` covers the atlas and its index. Reserves address space only: memory is touched as bricks
+ * arrive. */
 zg_status zg_cache_open(size_t budget, zg_cache **cache, zg_error *err);
 void zg_cache_close(zg_cache **cache);
 

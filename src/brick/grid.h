@@ -29,6 +29,8 @@ typedef struct {
      * demand (never along the flat axis), down to a few voxels. They are the minification filter.
      */
     const zg_image *image;
+    const zg_image *stored; /* the image that the grid was opened on */
+    zg_image *averaged;     /* `image`, if the grid owns it */
     int stored_levels;
     bool labels;
     int flat_axis;      /* ZG_X, ZG_Y or ZG_Z for tiles; -1 for bricks */
@@ -49,10 +51,19 @@ static inline int64_t zg_grid_brick_of(const zg_grid_axis *axis, int64_t cell) {
     return brick < axis->bricks ? brick : axis->bricks - 1;
 }
 
+/* A 3D slot is never longer than this on any axis, which leaves room for a reach of 12. */
+enum { ZG_MAX_BRICK_SLOT = 64 };
+
 /* `image` must outlive the grid. */
 zg_status zg_grid_open(const zg_image *image, bool labels, int flat_axis, int reach, zg_grid **grid,
                        zg_error *err);
 void zg_grid_close(zg_grid **grid);
+
+/* The level's voxel coordinate of level-0 position p, along a grid axis. */
+static inline double zg_grid_voxel_at(const zg_grid *grid, int level, int axis, double p) {
+    int image_axis = grid->image->space_axis[grid->space[axis]];
+    return image_axis < 0 ? p : zg_level_from_base(&grid->image->levels[level], image_axis, p);
+}
 
 /* The level's index of the first voxel in the slot of `brick`, along a grid axis. */
 int64_t zg_grid_corner(const zg_grid *grid, int level, int axis, int64_t brick);

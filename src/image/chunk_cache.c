@@ -70,6 +70,10 @@ void zg_chunk_cache_close(zg_chunk_cache **cache) {
     *cache = NULL;
 }
 
+size_t zg_chunk_cache_budget(const zg_chunk_cache *cache) {
+    return cache ? cache->budget : 0;
+}
+
 size_t zg_chunk_cache_bytes(zg_chunk_cache *cache) {
     pthread_mutex_lock(&cache->lock);
     size_t used = cache->used;
@@ -86,10 +90,8 @@ static chunk_key key_of(const reading *job, size_t position) {
 
 /* The link that points at the key's entry, or the empty one at the end of its bucket. */
 static entry **link_to(zg_chunk_cache *cache, const chunk_key *key) {
-    uint64_t hash = key->serial * ZG_MAX_LEVELS + (uint64_t)key->level;
-    for (int axis = 0; axis < ZG_MAX_RANK; axis++)
-        hash = hash * 0x9e3779b97f4a7c15U + (uint64_t)key->index.at[axis];
-    entry **link = &cache->buckets[zg_mix64(hash) % BUCKETS];
+    uint64_t hash = zg_chunk_hash(&key->index, key->serial * ZG_MAX_LEVELS + (uint64_t)key->level);
+    entry **link = &cache->buckets[hash % BUCKETS];
     while (*link && memcmp(&(*link)->key, key, sizeof *key) != 0)
         link = &(*link)->next;
     return link;

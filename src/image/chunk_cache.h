@@ -12,6 +12,9 @@ typedef struct zg_chunk_cache zg_chunk_cache;
 zg_status zg_chunk_cache_open(size_t budget, zg_chunk_cache **cache, zg_error *err);
 void zg_chunk_cache_close(zg_chunk_cache **cache);
 
+/* 0 for NULL. */
+size_t zg_chunk_cache_budget(const zg_chunk_cache *cache);
+
 /* Bytes held now; never more than the budget. */
 size_t zg_chunk_cache_bytes(zg_chunk_cache *cache);
 

@@ -1,1 +1,1 @@
-sources += files('chunk_cache.c', 'convert.c', 'image.c', 'region.c', 'sample.c', 'window.c')
+sources += files('averaged.c', 'chunk_cache.c', 'convert.c', 'image.c', 'region.c', 'sample.c', 'window.c')

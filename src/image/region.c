@@ -26,6 +26,18 @@ zg_region zg_region_of_chunk(const zg_image *image, int level, const zg_chunk_in
     return region;
 }
 
+zg_region zg_region_chunks(const zg_image *image, int level, const zg_region *region) {
+    const zg_level *array = &image->levels[level];
+    zg_region chunks = {{0}, {0}};
+    for (int axis = 0; axis < image->rank; axis++) {
+        int64_t end = region->start[axis] + region->size[axis];
+        assert(region->start[axis] >= 0 && end <= array->shape[axis]);
+        chunks.start[axis] = region->start[axis] / array->chunk[axis];
+        chunks.size[axis] = zg_ceil_div(end, array->chunk[axis]) - chunks.start[axis];
+    }
+    return chunks;
+}
+
 int64_t zg_region_strides(const zg_region *region, int rank, int64_t *strides) {
     int64_t count = 1;
     for (int axis = rank - 1; axis >= 0; axis--) {
@@ -73,17 +85,10 @@ static zg_status copy_chunk(void *context, size_t position, const zg_chunk *chun
 }
 
 static zg_status read_region(reading *job, const zg_io *io, zg_error *err) {
-    const zg_level *array = &job->image->levels[job->level];
     int rank = job->image->rank;
-    zg_region touched = {{0}, {0}};
-    for (int axis = 0; axis < rank; axis++) {
-        int64_t start = job->region->start[axis], end = start + job->region->size[axis];
-        assert(start >= 0 && end <= array->shape[axis]);
-        if (end <= start)
-            return ZG_OK;
-        touched.start[axis] = start / array->chunk[axis];
-        touched.size[axis] = zg_ceil_div(end, array->chunk[axis]) - touched.start[axis];
-    }
+    if (zg_region_strides(job->region, rank, NULL) == 0)
+        return ZG_OK;
+    zg_region touched = zg_region_chunks(job->image, job->level, job->region);
     size_t count = (size_t)zg_region_strides(&touched, rank, NULL);
     zg_chunk_index *chunks = calloc(count, sizeof *chunks + sizeof(bool));
     if (!chunks)
@@ -91,8 +96,7 @@ static zg_status read_region(reading *job, const zg_io *io, zg_error *err) {
     bool *keep = (bool *)(chunks + count);
     int64_t at[ZG_MAX_RANK] = {0};
     for (size_t i = 0; i < count; i++, zg_index_next(at, touched.size, rank, -1)) {
-        for (int axis = 0; axis < rank; axis++)
-            chunks[i].at[axis] = touched.start[axis] + at[axis];
+        chunks[i] = zg_region_index(&touched, at);
         zg_region held = zg_region_of_chunk(job->image, job->level, &chunks[i]);
         zg_region used = intersect(&held, job->region, rank);
         keep[i] = zg_region_strides(&used, rank, NULL) < zg_region_strides(&held, rank, NULL);

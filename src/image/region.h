@@ -2,6 +2,7 @@
 #ifndef ZG_IMAGE_REGION_H
 #define ZG_IMAGE_REGION_H
 
+#include "base/numbers.h"
 #include "image/image.h"
 
 /* By image axis, in the level's own voxels. */
@@ -20,6 +21,29 @@ zg_status zg_region_read_floats(const zg_image *image, int level, const zg_regio
 
 /* The part of a chunk that lies inside its level. */
 zg_region zg_region_of_chunk(const zg_image *image, int level, const zg_chunk_index *index);
+
+/* The box of chunk indices that a region touches. */
+zg_region zg_region_chunks(const zg_image *image, int level, const zg_region *region);
+
+/* The index `at` places from the start of a box of chunk indices. */
+static inline zg_chunk_index zg_region_index(const zg_region *chunks, const int64_t *at) {
+    zg_chunk_index index;
+    for (int axis = 0; axis < ZG_MAX_RANK; axis++)
+        index.at[axis] = chunks->start[axis] + at[axis];
+    return index;
+}
+
+/* Of an index whose unused axes are 0. */
+static inline uint64_t zg_chunk_hash(const zg_chunk_index *index, uint64_t seed) {
+    for (int axis = 0; axis < ZG_MAX_RANK; axis++)
+        seed = seed * 0x9e3779b97f4a7c15U + (uint64_t)index->at[axis];
+    return zg_mix64(seed);
+}
+
+/* The axis to walk rows along: x, if there is one. */
+static inline int zg_image_row_axis(const zg_image *image) {
+    return image->space_axis[ZG_X] >= 0 ? image->space_axis[ZG_X] : image->rank - 1;
+}
 
 /* Elements in the region, and its strides in C order. `strides` may be NULL. */
 int64_t zg_region_strides(const zg_region *region, int rank, int64_t *strides);

@@ -143,8 +143,7 @@ static void collect(collector *into, const float *run, int64_t length) {
 /* Looks at one run in `skip`, scattered over `size` voxels from `data`. */
 static void scan(const sampling *job, const char *data, const int64_t *strides, const int64_t *size,
                  uint64_t skip, collector *into) {
-    int rank = job->image->rank, x = job->image->space_axis[ZG_X];
-    int along = x >= 0 ? x : rank - 1;
+    int rank = job->image->rank, along = zg_image_row_axis(job->image);
     zg_dtype type = job->image->levels[job->level].dtype;
     int64_t at[ZG_MAX_RANK] = {0};
     uint64_t runs = 0;
