@@ -17,6 +17,8 @@ class Level:
     data: np.ndarray
     scale: tuple = ()
     shift: tuple = ()
+    shape: tuple = ()  # of a sparse level, whose `data` starts at chunk index `at`
+    at: tuple = ()
 
 
 def padded(items, rank, filler):
@@ -68,8 +70,10 @@ def write_image(
     fill = attributes.pop("fill", 0)
     datasets = []
     for number, level in enumerate(levels):
-        fitted = tuple(map(min, padded(chunks, rank, 1), level.data.shape))
-        write_array(path / str(number), level.data, fitted, fill=fill)
+        fitted = tuple(map(min, padded(chunks, rank, 1), level.shape or level.data.shape))
+        write_array(
+            path / str(number), level.data, fitted, fill=fill, shape=level.shape, at=level.at
+        )
         scale = voxel * padded(level.scale, rank, 1.0)
         translation = origin + voxel * padded(level.shift, rank, 0.0)
         transforms = [
