@@ -36,14 +36,17 @@ typedef struct {
     const char *key;
     zg_read_kind kind;
     uint64_t offset; /* of a range */
-    size_t size;     /* of a range or tail, exactly; of a whole value, at most */
+    size_t size;     /* of a range, exactly; of a tail or a whole value, at most */
     size_t expected; /* a guess at a whole value's size, for budgeting; 0 if it is small */
 } zg_read;
+
+#define ZG_UNKNOWN_OFFSET UINT64_MAX
 
 /* Valid during the sink's call. */
 typedef struct {
     const uint8_t *data;
     size_t size;
+    uint64_t offset; /* where a tail starts, or ZG_UNKNOWN_OFFSET if a server does not say */
     bool absent;
     const zg_error *failure; /* why the read failed, or NULL */
 } zg_bytes;
