@@ -53,7 +53,7 @@ lint: packages-build-lint $(environment) all
 sanitize: export ASAN_OPTIONS = exitcode=99:allocator_may_return_null=1
 sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 sanitize: packages-build-test $(environment) build-sanitize/build.ninja
-	ninja -C build-sanitize ziggurat
+	ninja -C build-sanitize ziggurat test-tools
 	meson test -C build-sanitize --print-errorlogs
 	ZIGGURAT=build-sanitize/ziggurat $(pytest) -m 'not unsanitized' \
 		--junitxml build-sanitize/pytest.xml

@@ -40,4 +40,5 @@ subdir('apps/viewer')
 subdir('apps/cli')
 if get_option('tests')
   subdir('tests/unit')
+  subdir('tests/tools')
 endif

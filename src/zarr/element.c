@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/decimal.h"
+
 static const char *const numpy_codes[] = {"u1", "i1", "u2", "i2", "u4", "i4",
                                           "u8", "i8", "f2", "f4", "f8"};
 
@@ -102,7 +104,7 @@ static bool store_fill_text(const char *text, zg_dtype dtype, void *element) {
         return !*end && strlen(text) <= 2 + 2 * zg_dtype_size(dtype);
     }
     /* "NaN" and "Infinity", and the numbers that N5 writers put in quotes. */
-    double value = strtod(text, &end);
+    double value = zg_decimal_parse(text, &end);
     return end != text && !*end && store_fill_number(value, dtype, element);
 }
 
