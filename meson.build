@@ -38,6 +38,7 @@ internals_dep = declare_dependency(dependencies: ziggurat_dep,
 
 subdir('apps/viewer')
 subdir('apps/cli')
+subdir('bench')
 if get_option('tests')
   subdir('tests/unit')
   subdir('tests/tools')

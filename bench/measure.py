@@ -44,6 +44,13 @@ def output_of(command: Words) -> str:
     return done.stdout
 
 
+def tool(target: str) -> Path:
+    """A helper program in the build folder, built if need be."""
+    if (PROGRAM.parent / "build.ninja").exists():
+        output_of(["ninja", "-C", PROGRAM.parent, target])
+    return PROGRAM.parent / target
+
+
 def ziggurat(*arguments: object) -> list[object]:
     """A drawing command, on $ZIGGURAT_DEVICE (cpu) unless it names a device."""
     device = ["--device", os.environ.get("ZIGGURAT_DEVICE", "cpu")]

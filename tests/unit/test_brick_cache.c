@@ -149,6 +149,25 @@ static void whatever_fits_the_capacity_loads_however_the_atlas_is_cut_up(void **
     assert_true(test->counters.brick_hits > 500);
 }
 
+static void uniform_bricks_are_evicted_when_the_index_is_full(void **state) {
+    bench *test = *state;
+    test->made.absent_percent = 100;
+    for (size_t budget = 64 << 10; budget <= 8 << 20; budget *= 128) {
+        zg_cache_close(&test->cache);
+        assert_ok(zg_cache_open(budget, &test->cache, NULL));
+        zg_brick_key key = {0};
+        for (int i = 0; i < 8 * BRICKS * 8; i++) {
+            assert_ok(
+                zg_cache_grid(test->cache, test->made.image, false, ZG_Z, i % 8, &key.grid, NULL));
+            key.plane[0] = i / 8 % 8;
+            key.brick[0] = i / 64;
+            assert_ok(visit(test, &key, 1, &test->io, NULL));
+        }
+        assert_ok(visit(test, &key, 1, &test->io, NULL));
+    }
+    assert_int_equal(test->counters.brick_hits, 2);
+}
+
 typedef struct {
     bench *test;
     uint64_t random;
@@ -259,6 +278,7 @@ int main(void) {
         TEST(pinned_bricks_stay_and_discarded_slots_are_reused),
         TEST(more_than_the_capacity_is_refused),
         TEST(whatever_fits_the_capacity_loads_however_the_atlas_is_cut_up),
+        TEST(uniform_bricks_are_evicted_when_the_index_is_full),
         TEST(threads_that_each_want_the_whole_cache_take_turns),
         TEST(a_failed_load_keeps_what_it_finished_and_pins_nothing),
         TEST(a_waiter_loads_what_another_thread_gave_up),
