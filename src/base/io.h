@@ -11,6 +11,7 @@
 
 typedef struct {
     _Atomic int64_t chunks_read, chunks_absent, bytes_read, brick_hits, brick_misses;
+    _Atomic int64_t chunks_forbidden; /* keys of chunks or shards taken as absent on an HTTP 403 */
 } zg_counters;
 
 typedef struct {

@@ -1,3 +1,5 @@
-sources += files('address.c', 'buffer.c', 'folder.c', 'remote.c', 'store.c', 'zip.c',
-  'zip_directory.c')
-libraries += dependency('libdeflate')
+sources += files('address.c', 'buffer.c', 'folder.c', 'merge.c', 'network.c', 'remote.c',
+  'response.c', 's3.c', 'store.c', 'transfer.c', 'zip.c', 'zip_directory.c')
+# libcurl is loaded when a remote store is first opened.
+libraries += [dependency('libdeflate'),
+  dependency('libcurl', version: '>= 7.80').partial_dependency(compile_args: true, includes: true)]

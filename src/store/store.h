@@ -37,7 +37,7 @@ typedef struct {
     zg_read_kind kind;
     uint64_t offset; /* of a range */
     size_t size;     /* of a range, exactly; of a tail or a whole value, at most */
-    size_t expected; /* a guess at a whole value's size, for budgeting; 0 if it is small */
+    size_t expected; /* the likely size of a chunk or index, for budgeting; 0 for metadata */
 } zg_read;
 
 #define ZG_UNKNOWN_OFFSET UINT64_MAX

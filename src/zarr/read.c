@@ -155,8 +155,8 @@ static zg_status find_index(job *work, group served, zg_error *err) {
     if (known)
         return ZG_OK;
     const zg_sharding *sharding = first->codecs->sharding;
-    zg_read read = {first->key, ZG_READ_RANGE, first->extent.offset, sharding->index.most_encoded,
-                    0};
+    size_t size = sharding->index.most_encoded;
+    zg_read read = {first->key, ZG_READ_RANGE, first->extent.offset, size, size};
     if (first->depth && first->extent.size < read.size)
         return zg_fail(err, ZG_ERR_FORMAT, "%s: a nested shard is too short for its index",
                        first->key);
