@@ -3,34 +3,25 @@
  * streams through any number of levels, and the order of arrival never shows in the result. */
 #include "image/averaged.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
 #include "image/chunk_cache.h"
 #include "image/convert.h"
-#include "image/region.h"
+#include "image/totals.h"
 
-enum { MOST_PARENTS = 8, MOST_FAMILIES = 512, LONG_CHUNK = 128, RUN = 512 };
-
-/* A power of two, so it rounds nothing, and small enough that a block's sum cannot overflow. */
-static const float WEIGHT = 0.125F;
+enum { MOST_PARENTS = 8, MOST_FAMILIES = 512, LONG_CHUNK = 64 };
 
 typedef struct {
     const zg_image *stored, *image;
     bool nested; /* the reader is a coarser averaged level */
 } pyramid;
 
-/* Running sums over a box of the averaged level, with x contiguous. */
-typedef struct {
-    zg_region box;
-    int64_t strides[ZG_MAX_RANK], count;
-    float *sums, *weights;
-} totals;
-
 typedef struct {
     size_t family;
-    totals reduced; /* no sums if it is absent */
+    zg_totals reduced; /* no sums if it is absent */
     float fill;
 } parent;
 
@@ -41,98 +32,44 @@ typedef struct {
 
 typedef struct {
     const zg_image *image;
-    int level, along;
-    int halved[ZG_MAX_RANK]; /* 1 or 0 */
+    int level;
+    zg_halving halving;
     const zg_chunk_batch *batch;
     size_t first; /* the position in the batch of family 0 */
     family *families;
     parent *parents;
     zg_chunk_index *parent_chunks;
+    pthread_mutex_t lock;
+    size_t buffer_bytes;
+    float *spare; /* buffers not in use; each starts with a pointer to the next */
 } averaging;
 
-static zg_status open_totals(const averaging *job, const zg_region *box, totals *out,
-                             zg_error *err) {
-    out->box = *box;
-    out->strides[job->along] = 1;
-    out->count = box->size[job->along];
-    for (int axis = job->image->rank - 1; axis >= 0; axis--)
-        if (axis != job->along) {
-            out->strides[axis] = out->count;
-            out->count *= box->size[axis];
-        }
-    out->sums = calloc(2 * (size_t)out->count, sizeof(float));
-    if (!out->sums)
+/* Buffers are reused, since fresh ones cost more in page faults than the sums do. */
+static zg_status open_totals(averaging *job, const zg_region *box, zg_totals *out, zg_error *err) {
+    pthread_mutex_lock(&job->lock);
+    float *buffer = job->spare;
+    if (buffer)
+        memcpy((void *)&job->spare, buffer, sizeof job->spare);
+    pthread_mutex_unlock(&job->lock);
+    if (!buffer && !(buffer = malloc(job->buffer_bytes)))
         return zg_out_of_memory(err);
-    out->weights = out->sums + out->count;
+    zg_totals_start(&job->halving, box, buffer, out);
     return ZG_OK;
 }
 
-static inline float share(float value) {
-    return (isnan(value) ? 0 : value) * WEIGHT;
+static void close_totals(averaging *job, zg_totals *totals) {
+    if (!totals->sums)
+        return;
+    pthread_mutex_lock(&job->lock);
+    memcpy(totals->sums, (void *)&job->spare, sizeof job->spare);
+    job->spare = totals->sums;
+    pthread_mutex_unlock(&job->lock);
+    totals->sums = NULL;
 }
 
-static inline float weight(float value) {
-    return isnan(value) ? 0 : WEIGHT;
-}
-
-ZG_VECTORISED static void add_run(const float *restrict run, int64_t length, int halved,
-                                  float *restrict sums, float *restrict weights) {
-    int64_t pairs = halved ? length / 2 : 0;
-    for (int64_t i = 0; i < pairs; i++) {
-        sums[i] += share(run[2 * i]) + share(run[2 * i + 1]);
-        weights[i] += weight(run[2 * i]) + weight(run[2 * i + 1]);
-    }
-    for (int64_t i = pairs; i < length - pairs; i++) {
-        sums[i] += share(run[pairs + i]);
-        weights[i] += weight(run[pairs + i]);
-    }
-}
-
-/* Adds the voxels `held` of the level before, which `chunk` holds as `type`. */
-static void add_chunk(const averaging *job, const zg_region *held, const zg_chunk *chunk,
-                      zg_dtype type, const totals *into) {
-    int rank = job->image->rank, along = job->along, halved = job->halved[along];
-    int64_t at[ZG_MAX_RANK] = {0}, element = (int64_t)zg_dtype_size(type);
-    do {
-        for (int64_t length = 0; at[along] < held->size[along]; at[along] += length) {
-            bool odd = ((held->start[along] + at[along]) & halved) != 0;
-            length = odd ? 1 : ZG_MIN(RUN, held->size[along] - at[along]);
-            int64_t from = 0, to = 0;
-            for (int axis = 0; axis < rank; axis++) {
-                int64_t target = (held->start[axis] + at[axis]) >> job->halved[axis];
-                to += (target - into->box.start[axis]) * into->strides[axis];
-                from += at[axis] * chunk->stride[axis];
-            }
-            float run[RUN];
-            zg_row_to_floats(type, (const char *)chunk->data + from * element, chunk->stride[along],
-                             length, run);
-            add_run(run, length, halved, into->sums + to, into->weights + to);
-        }
-        at[along] = 0;
-    } while (zg_index_next(at, held->size, rank, along));
-}
-
-static void add_totals(const averaging *job, const totals *part, const totals *into) {
-    int rank = job->image->rank;
-    int64_t at[ZG_MAX_RANK] = {0};
-    int64_t origin = zg_index_offset(part->box.start, into->strides, rank) -
-                     zg_index_offset(into->box.start, into->strides, rank);
-    do {
-        int64_t from = zg_index_offset(at, part->strides, rank);
-        int64_t to = origin + zg_index_offset(at, into->strides, rank);
-        for (int64_t i = 0; i < part->box.size[job->along]; i++) {
-            into->sums[to + i] += part->sums[from + i];
-            into->weights[to + i] += part->weights[from + i];
-        }
-    } while (zg_index_next(at, part->box.size, rank, job->along));
-}
-
-static zg_status deliver_means(const averaging *job, size_t position, const totals *all,
+static zg_status deliver_means(const averaging *job, size_t position, const zg_totals *all,
                                zg_error *err) {
-    for (int64_t i = 0; i < all->count; i++)
-        all->sums[i] /= all->weights[i]; /* NaN where nothing was added */
-    zg_chunk chunk = {.data = all->sums};
-    memcpy(chunk.stride, all->strides, sizeof chunk.stride);
+    zg_chunk chunk = zg_totals_to_means(all);
     return job->batch->sink(job->batch->context, position, &chunk, err);
 }
 
@@ -145,7 +82,7 @@ static bool all_absent(const parent *parents, size_t count) {
     return true;
 }
 
-static zg_status deliver_family(const averaging *job, size_t index, zg_error *err) {
+static zg_status deliver_family(averaging *job, size_t index, zg_error *err) {
     size_t position = job->first + index;
     const family *members = &job->families[index];
     const parent *parents = &job->parents[members->first];
@@ -156,30 +93,29 @@ static zg_status deliver_family(const averaging *job, size_t index, zg_error *er
     if (members->count == 1)
         return deliver_means(job, position, &parents[0].reduced, err);
     zg_region box = zg_region_of_chunk(job->image, job->level, &job->batch->chunks[position]);
-    totals all = {0};
+    zg_totals all = {0};
     ZG_TRY(open_totals(job, &box, &all, err));
     for (size_t i = 0; i < members->count; i++) {
         const zg_chunk_index *place = &job->parent_chunks[members->first + i];
         zg_region held = zg_region_of_chunk(job->image, job->level - 1, place);
         if (parents[i].reduced.sums)
-            add_totals(job, &parents[i].reduced, &all);
+            zg_totals_merge(&job->halving, &parents[i].reduced, &all);
         else
-            add_chunk(job, &held, &(zg_chunk){.data = &parents[i].fill}, ZG_FLOAT32, &all);
+            zg_totals_add(&job->halving, &held, &(zg_chunk){.data = &parents[i].fill}, ZG_FLOAT32,
+                          &all);
     }
     zg_status status = deliver_means(job, position, &all, err);
-    free(all.sums);
+    close_totals(job, &all);
     return status;
 }
 
-static void free_totals(parent *parents, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        free(parents[i].reduced.sums);
-        parents[i].reduced.sums = NULL;
-    }
+static void close_parents(averaging *job, size_t first, size_t count) {
+    for (size_t i = first; i < first + count; i++)
+        close_totals(job, &job->parents[i].reduced);
 }
 
 static zg_status take_parent(void *context, size_t position, const zg_chunk *chunk, zg_error *err) {
-    const averaging *job = context;
+    averaging *job = context;
     parent *arrived = &job->parents[position];
     zg_dtype type = job->image->levels[job->level - 1].dtype;
     if (chunk->absent) {
@@ -189,18 +125,18 @@ static zg_status take_parent(void *context, size_t position, const zg_chunk *chu
             zg_region_of_chunk(job->image, job->level - 1, &job->parent_chunks[position]);
         zg_region box = held;
         for (int axis = 0; axis < job->image->rank; axis++) {
-            int64_t last = (held.start[axis] + held.size[axis] - 1) >> job->halved[axis];
-            box.start[axis] = held.start[axis] >> job->halved[axis];
+            int64_t last = (held.start[axis] + held.size[axis] - 1) >> job->halving.halved[axis];
+            box.start[axis] = held.start[axis] >> job->halving.halved[axis];
             box.size[axis] = last + 1 - box.start[axis];
         }
         ZG_TRY(open_totals(job, &box, &arrived->reduced, err));
-        add_chunk(job, &held, chunk, type, &arrived->reduced);
+        zg_totals_add(&job->halving, &held, chunk, type, &arrived->reduced);
     }
     family *members = &job->families[arrived->family];
     if (--members->awaited > 0)
         return ZG_OK;
     zg_status status = deliver_family(job, arrived->family, err);
-    free_totals(&job->parents[members->first], members->count);
+    close_parents(job, members->first, members->count);
     return status;
 }
 
@@ -211,9 +147,9 @@ static size_t list_parents(const averaging *job, size_t index, size_t first) {
     zg_region box =
         zg_region_of_chunk(job->image, job->level, &job->batch->chunks[job->first + index]);
     for (int axis = 0; axis < rank; axis++) {
-        box.start[axis] <<= job->halved[axis];
-        box.size[axis] =
-            ZG_MIN(box.size[axis] << job->halved[axis], before->shape[axis] - box.start[axis]);
+        box.start[axis] <<= job->halving.halved[axis];
+        box.size[axis] = ZG_MIN(box.size[axis] << job->halving.halved[axis],
+                                before->shape[axis] - box.start[axis]);
     }
     zg_region places = zg_region_chunks(job->image, job->level - 1, &box);
     int64_t at[ZG_MAX_RANK] = {0};
@@ -229,15 +165,12 @@ static size_t list_parents(const averaging *job, size_t index, size_t first) {
 /* As many as may all be half done within the buffers. */
 static size_t families_at_once(const averaging *job, const zg_io *io) {
     const zg_level *level = &job->image->levels[job->level], *before = level - 1;
-    double bytes = 2 * sizeof(float);
     bool several_parents = false;
-    for (int axis = 0; axis < job->image->rank; axis++) {
-        bytes *= (double)level->chunk[axis];
-        several_parents |= job->halved[axis] && level->chunk[axis] == before->chunk[axis];
-    }
-    double fit = several_parents ? (double)io->buffer_bytes / 2 / bytes : MOST_FAMILIES;
-    return ZG_MIN((size_t)fmin(fmax(fit, zg_pool_size(io->pool)), MOST_FAMILIES),
-                  job->batch->count);
+    for (int axis = 0; axis < job->image->rank; axis++)
+        several_parents |= job->halving.halved[axis] && level->chunk[axis] == before->chunk[axis];
+    size_t fit = several_parents ? io->buffer_bytes / 2 / job->buffer_bytes : MOST_FAMILIES;
+    fit = ZG_CLAMP(fit, (size_t)zg_pool_size(io->pool), MOST_FAMILIES);
+    return ZG_MIN(fit, job->batch->count);
 }
 
 static zg_status read_families(const pyramid *levels, averaging *job, size_t count, bool *keep,
@@ -252,7 +185,7 @@ static zg_status read_families(const pyramid *levels, averaging *job, size_t cou
         job->level == levels->stored->level_count
             ? zg_image_read(levels->stored, job->level - 1, &parents, io, err)
             : zg_chunk_cache_read(levels->image, &nested, job->level - 1, &parents, keep, io, err);
-    free_totals(job->parents, parents.count);
+    close_parents(job, 0, parents.count);
     return status;
 }
 
@@ -263,9 +196,12 @@ static zg_status read_level(void *state, int level, const zg_chunk_batch *batch,
     if (level < levels->stored->level_count)
         return zg_image_read(levels->stored, level, batch, io, err);
     averaging job = {.image = image, .level = level, .batch = batch};
-    job.along = zg_image_row_axis(image);
+    job.halving = (zg_halving){.rank = image->rank, .along = zg_image_row_axis(image)};
+    zg_region largest = zg_region_of_chunk(image, level, &(zg_chunk_index){{0}});
+    job.buffer_bytes = 2 * sizeof(float) * (size_t)zg_region_strides(&largest, image->rank, NULL);
     for (int axis = 0; axis < image->rank; axis++)
-        job.halved[axis] = image->levels[level].scale[axis] > image->levels[level - 1].scale[axis];
+        job.halving.halved[axis] =
+            image->levels[level].scale[axis] > image->levels[level - 1].scale[axis];
     size_t step = families_at_once(&job, io), most = step * MOST_PARENTS;
     job.families =
         calloc(step, sizeof(family) +
@@ -275,9 +211,15 @@ static zg_status read_level(void *state, int level, const zg_chunk_batch *batch,
     job.parents = (parent *)(job.families + step);
     job.parent_chunks = (zg_chunk_index *)(job.parents + most);
     bool *keep = (bool *)(job.parent_chunks + most);
+    pthread_mutex_init(&job.lock, NULL);
     zg_status status = ZG_OK;
     for (; job.first < batch->count && status == ZG_OK; job.first += step)
         status = read_families(levels, &job, ZG_MIN(step, batch->count - job.first), keep, io, err);
+    for (float *buffer = job.spare; buffer; buffer = job.spare) {
+        memcpy((void *)&job.spare, buffer, sizeof job.spare);
+        free(buffer);
+    }
+    pthread_mutex_destroy(&job.lock);
     free(job.families);
     return status;
 }

@@ -1,1 +1,2 @@
-sources += files('averaged.c', 'chunk_cache.c', 'convert.c', 'image.c', 'region.c', 'sample.c', 'window.c')
+sources += files('averaged.c', 'chunk_cache.c', 'convert.c', 'image.c', 'region.c', 'sample.c',
+  'totals.c', 'window.c')
