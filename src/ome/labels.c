@@ -21,19 +21,24 @@ zg_status zg_ome_labels_list(const zg_ome_reader *reader, const char *path, zg_n
     return ZG_OK;
 }
 
-zg_status zg_ome_labels_attach(const zg_ome_reader *reader, zg_multiscale *owner, const char *path,
-                               zg_error *err) {
+zg_status zg_ome_labels_name(const zg_ome_reader *reader, const char *path, zg_image *image,
+                             zg_error *err) {
     zg_names names = {0};
     zg_error cause;
-    zg_ome_copy_text(owner->labels_path, sizeof owner->labels_path, path);
     zg_status status = zg_ome_labels_list(reader, path, &names, &cause);
-    owner->image->label_names = names.items;
-    owner->image->label_name_count = names.count;
+    image->label_names = names.items;
+    image->label_name_count = names.count;
     if (status == ZG_ERR_MEMORY || status == ZG_ERR_CANCELLED)
         return zg_fail(err, status, "%s", cause.message);
     if (status != ZG_OK)
         zg_ome_notice(reader, "its label images cannot be listed: %s", cause.message);
     return ZG_OK;
+}
+
+zg_status zg_ome_labels_attach(const zg_ome_reader *reader, zg_multiscale *owner, const char *path,
+                               zg_error *err) {
+    zg_ome_copy_text(owner->labels_path, sizeof owner->labels_path, path);
+    return zg_ome_labels_name(reader, path, owner->image, err);
 }
 
 zg_status zg_ome_labels_mark(zg_multiscale *multiscale, zg_error *err) {

@@ -8,7 +8,11 @@
 zg_status zg_ome_labels_list(const zg_ome_reader *reader, const char *path, zg_names *names,
                              zg_error *err);
 
-/* Gives an image the label images of the group at `path`. A broken group costs only a notice. */
+/* Makes them the image's label_names. A broken group costs only a notice. */
+zg_status zg_ome_labels_name(const zg_ome_reader *reader, const char *path, zg_image *image,
+                             zg_error *err);
+
+/* The same, for the image that they belong to. */
 zg_status zg_ome_labels_attach(const zg_ome_reader *reader, zg_multiscale *owner, const char *path,
                                zg_error *err);
 

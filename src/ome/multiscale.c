@@ -33,6 +33,12 @@ zg_multiscale *zg_multiscale_of(const zg_image *image) {
     return image->source == &multiscale_source ? image->state : NULL;
 }
 
+bool zg_ome_same_axes(const zg_image *a, const zg_image *b) {
+    return a->rank == b->rank && a->channel_axis == b->channel_axis &&
+           a->time_axis == b->time_axis &&
+           memcmp(a->space_axis, b->space_axis, sizeof a->space_axis) == 0;
+}
+
 json_object *zg_multiscale_entry(const zg_ome_reader *reader, const zg_node *node) {
     json_object *list = zg_ome_get(node, "multiscales");
     if (json_object_is_type(list, json_type_object))
@@ -346,6 +352,10 @@ static zg_status read_image(const zg_ome_reader *reader, zg_multiscale *multisca
         return read_appearance(reader, multiscale, err);
     if (node->kind != ZG_NODE_ARRAY && status != ZG_ERR_CANCELLED)
         zg_ome_blame(node, err);
+    if (status == ZG_ERR_NOT_FOUND) /* the image is there, so a part that is not makes it broken */
+        status = ZG_ERR_FORMAT;
+    if (err)
+        err->status = status;
     return status;
 }
 

@@ -29,6 +29,9 @@ zg_status zg_multiscale_open(const zg_ome_reader *reader, const zg_node *node, z
 /* NULL for an image of any other kind. */
 zg_multiscale *zg_multiscale_of(const zg_image *image);
 
+/* Whether two images have their axes in one order. */
+bool zg_ome_same_axes(const zg_image *a, const zg_image *b);
+
 /* The entry of "multiscales" that the address picks, or else the first; NULL if there is none. */
 json_object *zg_multiscale_entry(const zg_ome_reader *reader, const zg_node *node);
 

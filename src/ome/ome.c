@@ -6,6 +6,7 @@
 
 #include "ome/container.h"
 #include "ome/labels.h"
+#include "ome/mosaic.h"
 #include "ome/systems.h"
 
 /* A folder whose own name holds "#" is taken as it is. */
@@ -111,7 +112,14 @@ static zg_status open_node(const zg_ome_reader *reader, const zg_node *node,
     if (node->kind == ZG_NODE_ABSENT)
         return zg_fail(err, ZG_ERR_FORMAT, "the image \"%s\" is listed, but does not exist",
                        member->path);
-    /*PLATE*/
+    json_object *plate = zg_ome_get(node, "plate"), *well = zg_ome_get(node, "well");
+    if (plate || (well && !zg_ome_get(node, "multiscales"))) {
+        source->kind = plate ? "plate" : "well";
+        read_version(node, plate ? plate : well, source);
+        ZG_TRY(zg_mosaic_open(reader, node, &source->images[0], err));
+        source->count = 1;
+        return ZG_OK;
+    }
     if (zg_ome_get(node, "multiscales") || !zg_ome_scene_of(node))
         return open_image(reader, node, member, source, err);
     source->kind = "scene";
@@ -163,5 +171,8 @@ void zg_ome_close(zg_ome_source *source) {
 }
 
 const zg_image *zg_ome_stored_image(const zg_image *image) {
+    const zg_mosaic *mosaic = zg_mosaic_of(image);
+    if (mosaic)
+        return mosaic->typical_labels ? mosaic->typical_labels : mosaic->plate->typical;
     return zg_multiscale_of(image) ? image : NULL;
 }

@@ -3,8 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/numbers.h"
-#include "image/convert.h"
+#include "zarr/element.h"
 
 enum { MAX_NUMBERS = ZG_MAX_RANK * (ZG_MAX_RANK + 2) + 1 };
 
@@ -22,11 +23,9 @@ static bool read_number(json_object *value, double *out) {
     const char *text = zg_json_text(value);
     if (!text)
         return zg_json_number(value, out);
-    json_object *unquoted = NULL;
-    bool found = zg_json_parse(text, strlen(text), &unquoted, NULL) == ZG_OK &&
-                 zg_json_number(unquoted, out);
-    json_object_put(unquoted);
-    return found;
+    char *end = NULL;
+    *out = zg_decimal_parse(text, &end);
+    return end > text && !*end;
 }
 
 /* `unknown` stands in for null. */
@@ -54,12 +53,11 @@ static zg_status read_array_numbers(zg_array *array, const zg_io *io, parameters
     numbers->rows = (int)rows;
     numbers->count = (int)(rows * columns);
     double raw[MAX_NUMBERS];
-    float narrow[MAX_NUMBERS];
     ZG_TRY(zg_array_read_all(array, raw, (size_t)numbers->count * zg_dtype_size(info->dtype), io,
                              err));
-    zg_row_to_floats(info->dtype, raw, 1, numbers->count, narrow);
     for (int i = 0; i < numbers->count; i++)
-        numbers->values[i] = info->dtype == ZG_FLOAT64 ? raw[i] : narrow[i];
+        numbers->values[i] =
+            zg_number_load(info->dtype, (char *)raw + (size_t)i * zg_dtype_size(info->dtype));
     return ZG_OK;
 }
 
