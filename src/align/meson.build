@@ -1,1 +1,2 @@
-sources += files('contract.c', 'placement.c')
+sources += files('compare.c', 'contract.c', 'fit.c', 'measure.c', 'patch.c', 'placement.c',
+  'predict.c')

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "align/measure.h"
+
 static zg_status read_through(void *state, int level, const zg_chunk_batch *batch, const zg_io *io,
                               zg_error *err) {
     const zg_image *original = state;
@@ -60,8 +62,12 @@ static void apply_convention(zg_image *image, zg_placement placement) {
 
 static zg_status apply_measurement(const zg_image *image, zg_image *placed, const zg_io *io,
                                    zg_error *err) {
-    (void)image, (void)placed, (void)io;
-    return zg_fail(err, ZG_ERR_UNSUPPORTED, "measured placement is not available");
+    zg_level_measurement measured[ZG_MAX_LEVELS];
+    ZG_TRY(zg_measure_levels(image, io, measured, err));
+    for (int level = 1; level < image->level_count; level++)
+        if (measured[level].verdict == ZG_LEVEL_MISPLACED)
+            placed->levels[level] = measured[level].placed;
+    return ZG_OK;
 }
 
 zg_status zg_align_place(const zg_image *image, zg_placement placement, const zg_io *io,
