@@ -38,6 +38,8 @@ internals_dep = declare_dependency(dependencies: ziggurat_dep,
 
 subdir('apps/viewer')
 subdir('apps/cli')
+# Declared here, so that it is built as build/ziggurat.
+program = executable('ziggurat', cli_sources, dependencies: cli_libraries, install: true)
 subdir('bench')
 if get_option('tests')
   subdir('tests/unit')

@@ -47,6 +47,8 @@ typedef struct {
     /* The caller prints the error and notices, and writes --stats and --save-scene. ZG_ERR_USAGE
      * gives exit status 2, and any other failure 1. */
     zg_status (*run)(cli_call *call, zg_error *err);
+    /* More options of its own, in the form of zg_options; may be NULL. */
+    zg_status (*library_options)(char **json, zg_error *err);
 } cli_command;
 
 /* Ends with NULL. */

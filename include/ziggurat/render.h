@@ -19,6 +19,10 @@ ZG_API zg_status zg_render_values(zg_scene *scene, float *values, zg_cancel *can
 ZG_API zg_status zg_render_file(zg_scene *scene, const char *path, zg_cancel *cancel,
                                 zg_error *err);
 
+/* The same when no frame will follow. Nothing is kept for one, which is faster and smaller. */
+ZG_API zg_status zg_render_last_file(zg_scene *scene, const char *path, zg_cancel *cancel,
+                                     zg_error *err);
+
 /* What was drawn at a pixel, as JSON: "world", "values", "labels" and "marks". */
 ZG_API zg_status zg_pick(zg_scene *scene, int column, int row, char **json, zg_error *err);
 

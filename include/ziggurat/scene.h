@@ -26,6 +26,9 @@ ZG_API void zg_scene_close(zg_scene **scene);
 ZG_API zg_status zg_scene_set(zg_scene *scene, const char *option, const char *value,
                               zg_error *err);
 
+/* Checks a view option's name and value, as far as that needs no source. */
+ZG_API zg_status zg_option_check(const char *option, const char *value, zg_error *err);
+
 /* Applies a JSON object of options, in order, as one command line: {"mode": "mip", "size": [640,
  * 480]}. It starts with no channel or layer named. A list under "channel", "image", "labels" or
  * "marks" repeats the option, and an object in that list names one and gives its own options:

@@ -15,6 +15,13 @@ zg_status zg_engine_sources(zg_engine *engine, zg_sources **sources, zg_error *e
 zg_status zg_scene_prepare(zg_scene *scene, zg_cancel *cancel, zg_renderer **renderer,
                            zg_error *err);
 
+/* The memory budget in bytes, once the renderer has started. */
+size_t zg_engine_memory(const zg_engine *engine);
+
+/* Writes text and a newline, whole or not at all, and never into a source. */
+zg_status zg_engine_write_text(zg_engine *engine, const char *path, const char *text,
+                               zg_error *err);
+
 /* The demo: names, ending with a row that has none. Rows are in demos.c. */
 extern const zg_demo zg_demos[];
 

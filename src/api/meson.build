@@ -1,0 +1,2 @@
+sources += files('demos.c', 'engine.c', 'pick.c', 'process_limits.c', 'render.c', 'scene.c')
+sources += files('pending.c')

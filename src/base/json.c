@@ -1,10 +1,10 @@
 #include "base/json.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/whole_file.h"
 
 static zg_status too_large(zg_error *err) {
     return zg_fail(err, ZG_ERR_LIMIT, "the JSON is larger than the limit of %d MiB",
@@ -68,34 +68,13 @@ zg_status zg_json_parse(const void *text, size_t size, json_object **json, zg_er
     return ZG_OK;
 }
 
-static zg_status parse_stream(FILE *file, json_object **json, zg_error *err) {
-    char *text = NULL;
-    size_t size = 0, capacity = 0;
-    while (size == capacity && size <= ZG_JSON_MAX_BYTES) {
-        capacity = 2 * capacity + (64 << 10);
-        char *grown = realloc(text, capacity);
-        if (!grown) {
-            free(text);
-            return zg_out_of_memory(err);
-        }
-        text = grown;
-        size += fread(text + size, 1, capacity - size, file);
-    }
-    zg_status status = ferror(file) ? zg_fail(err, ZG_ERR_IO, "%s", strerror(errno))
-                                    : zg_json_parse(text, size, json, err);
-    free(text);
-    return status;
-}
-
 zg_status zg_json_read_file(const char *path, json_object **json, zg_error *err) {
+    char *text = NULL;
+    size_t size = 0;
     *json = NULL;
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
-        zg_status status = errno == ENOENT ? ZG_ERR_NOT_FOUND : ZG_ERR_IO;
-        return zg_fail(err, status, "%s: %s", path, strerror(errno));
-    }
-    zg_status status = parse_stream(file, json, err);
-    fclose(file);
+    ZG_TRY(zg_read_whole_file(path, ZG_JSON_MAX_BYTES, &text, &size, err));
+    zg_status status = zg_json_parse(text, size, json, err);
+    free(text);
     if (status != ZG_OK)
         zg_error_prefix(err, "%s", path);
     return status;

@@ -3,7 +3,7 @@
 #ifndef ZG_SCENE_OPTIONS_H
 #define ZG_SCENE_OPTIONS_H
 
-#include <json.h>
+#include <json-c/json.h>
 #include <stddef.h>
 
 #include "scene/scene.h"
@@ -11,7 +11,7 @@
 /* What an option belongs to: the struct that its offset counts from. */
 typedef enum {
     ZG_IN_SCENE,   /* zg_scene */
-    ZG_IN_LAYER,   /* zg_layer, of any kind; in the JSON form only */
+    ZG_IN_LAYER,   /* zg_layer: the one named last, of any kind */
     ZG_IN_GRID,    /* zg_layer: the one that SOURCE or --image named last */
     ZG_IN_CHANNEL, /* zg_channel_style: the channel named last, else all of that layer's */
     ZG_IN_LABELS,  /* zg_layer: the label layer named last, else all */
@@ -26,10 +26,16 @@ typedef enum {
     ZG_MOTION_GEOMETRIC /* likewise, above 0 */
 } zg_option_motion;
 
+typedef struct {
+    char device[32];
+    int threads;   /* -1 for automatic */
+    size_t memory; /* 0 for automatic */
+} zg_engine_settings;
+
 typedef struct zg_option zg_option;
 
 /* Text is the one way in: a JSON value is first spelled as on the command line. Numbers are written
- * out, booleans become on and off, null becomes auto, a list is joined by commas (a list inside it
+ * out, booleans become on and off, null the default, a list is joined by commas (a list inside it
  * by colons), and an object becomes key=value,key=value. */
 typedef struct {
     /* Leaves the field as it was on failure. The caller puts the option's name before the error. */
@@ -58,7 +64,7 @@ struct zg_option {
     const char *const *choices; /* ends with NULL */
     zg_option_motion motion;
     unsigned flags;
-    /* In place of a field: an option that acts on the scene, and is not stored. */
+    /* In place of the type's parser. An option with no type only acts, and is not stored. */
     zg_status (*act)(zg_scene *scene, const zg_option *option, const char *text, zg_error *err);
 };
 
@@ -95,8 +101,14 @@ static inline void *zg_option_field(const zg_option *option, const void *owner) 
     return (char *)owner + option->offset;
 }
 
+/* The name with underscores, as JSON has it. Returns `key`. */
+const char *zg_option_key(const zg_option *option, char key[ZG_NAME_SIZE]);
+
 /* The owners of a scope's fields in a scene, one by one from 0; NULL past the last. */
 void *zg_scene_owner(const zg_scene *scene, zg_option_scope scope, int index);
+
+/* Whether a layer has the fields of a scope. */
+bool zg_layer_has_scope(const zg_layer *layer, zg_option_scope scope);
 
 /* Parses text into one owner's field, and names the option in an error. */
 zg_status zg_option_parse(const zg_option *option, const char *text, void *owner, zg_error *err);
@@ -104,7 +116,13 @@ zg_status zg_option_parse(const zg_option *option, const char *text, void *owner
 /* Gives every field of a scope its default. */
 void zg_options_reset(zg_option_scope scope, void *owner);
 
+/* The same for one field. */
+void zg_option_reset(const zg_option *option, void *owner);
+
 /* A JSON value spelled as on the command line. The caller frees `*text`. */
 zg_status zg_option_spell(const zg_option *option, json_object *value, char **text, zg_error *err);
+
+/* Another table, which ends with a row that has no name, in the form of zg_options. */
+zg_status zg_option_rows_json(const zg_option *rows, char **json, zg_error *err);
 
 #endif

@@ -6,6 +6,7 @@
 #include <ziggurat/scene.h>
 
 #include "align/placement.h"
+#include "base/decimal.h"
 #include "image/image.h"
 #include "marks/style.h"
 #include "scene/camera.h"
@@ -15,7 +16,8 @@ enum {
     ZG_MAX_SHOWN = 64, /* channels shown at once, over all layers */
     ZG_MAX_OPACITY_POINTS = 16,
     ZG_MAX_CLIP_PLANES = 6,
-    ZG_COLOR_STEPS = 256
+    ZG_COLOR_STEPS = 256,
+    ZG_MAX_SIDE = 65500 /* pixels; JPEG ends here too */
 };
 
 typedef enum {
@@ -73,18 +75,22 @@ typedef struct {
     zg_mark_style marks;
 
     /* Images and labels. Labels with no grid options of their own follow the image before them. */
-    int part;               /* which of the source's images */
-    double voxel_size[3];   /* NaN keeps the metadata's */
-    double affine[12];      /* rows of a map from world to world; NaN for none */
-    zg_placement placement; /* of the coarse levels */
-    char *timestamps;       /* a file of time points, or NULL */
+    int part;                /* which of the source's images */
+    double voxel_size[3];    /* NaN keeps the metadata's */
+    char unit[ZG_NAME_SIZE]; /* "" keeps the metadata's */
+    double affine[12];       /* rows of a map from world to world; NaN for none */
+    zg_placement placement;  /* of the coarse levels */
+    char *timestamps;        /* a file of time points, or NULL */
 
     /* Set by resolving. The engine owns what they point to. */
     const zg_image *image;
+    const zg_image *stored; /* `image` before `placement`; set when the layer is added */
     const struct zg_marks *mark_set;
     zg_affine to_world;         /* from level-0 voxels, with every option applied */
     int64_t index[ZG_MAX_RANK]; /* level-0 index on each axis that is not space or channel */
     const double *times;        /* of each time point if they are uneven, else NULL */
+    zg_box box;                 /* what `to_world` maps: the layer's extent */
+    bool flat;                  /* it has no z */
 } zg_layer;
 
 /* Keeps the points where normal . point <= distance, in the world. */
@@ -100,6 +106,20 @@ typedef struct {
         int64_t index;
     } entries[ZG_MAX_RANK];
 } zg_indexes;
+
+enum { ZG_EVERY_CHANNEL = -1, ZG_SHOWN_CHANNELS = -2 };
+
+/* What the next option applies to. Sets of layers have one bit for each. */
+typedef struct {
+    uint32_t last, grids, labels, marks; /* named last; for labels and marks, 0 is all of them */
+    uint32_t named;                      /* on this command line */
+    uint32_t chosen;                     /* a --channel has replaced the channels they show */
+    int64_t channel;                     /* an index, or one of the constants above */
+    bool reframe;                        /* `native` or `level` has changed */
+    /* Options given before any name, for what is named later. */
+    zg_channel_style next_channel;
+    zg_layer next_layer;
+} zg_cursor;
 
 struct zg_scene {
     zg_engine *engine;
@@ -123,30 +143,41 @@ struct zg_scene {
     double attenuation; /* attenuated-mip: the loss per smallest voxel edge of full-window signal */
 
     double time; /* of the time point shown, in the time axis's unit; NaN if there is none */
-    const char *unit, *time_unit; /* of the world and of time, once resolved; "" if there is none */
+    char unit[ZG_NAME_SIZE], time_unit[ZG_NAME_SIZE]; /* set by resolving; "" if there is none */
     bool scale_bar, timestamp;
     int quality; /* of JPEG files */
 
     /* What resolving turns into the centre, `time` and each layer's `index`. */
     zg_indexes at;
-    double wanted_time; /* NaN for none; else it overrides `at` on the time axis */
-    bool native;
+    double wanted_time; /* NaN for none; else it replaces `at` on the time axis, if there is one */
+    bool native; /* sets the camera when that is automatic or `reframe` is on, then leaves it */
+    /* The identity, unless `native` must square the voxels. Every `to_world` ends with it. */
+    zg_affine warp;
 
     zg_layer layers[ZG_MAX_LAYERS];
     int layer_count;
-    struct zg_cursor *cursor; /* which layer and channel the next option applies to */
+    zg_cursor cursor;
 };
 
 /* As --at AXIS=INDEX. It takes effect when the scene is next resolved, which is cheap. */
 zg_status zg_scene_set_index(zg_scene *scene, const char *axis, int64_t index, zg_error *err);
 
-/* Of a resolved scene: the box in the world around its visible layers. */
+/* Of a resolved scene: the box in the world around its images, or else its labels or marks. */
 zg_box zg_scene_bounds(const zg_scene *scene);
+
+/* Likewise, the pixel size at which they fill the picture, for the scene's mode and camera. */
+double zg_scene_fit(const zg_scene *scene);
+
+/* Likewise, the layer whose time axis is the scene's; NULL if none has one. */
+const zg_layer *zg_scene_clock(const zg_scene *scene);
 
 /* The first image or label layer, whose axes and units are the scene's; NULL if there is none. */
 const zg_layer *zg_scene_first_grid(const zg_scene *scene);
 
 /* The time of a resolved layer's time point, in its own unit. */
 double zg_layer_time(const zg_layer *layer, int64_t index);
+
+/* An id in decimal, signed if the layer's type is. Returns `out`. */
+const char *zg_label_id_text(const zg_layer *layer, uint64_t id, char out[ZG_DECIMAL_SIZE]);
 
 #endif

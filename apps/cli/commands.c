@@ -1,0 +1,15 @@
+/* The commands, in the order that help lists them. */
+#include "command.h"
+
+extern const cli_command cli_render;
+extern const cli_command cli_pick;
+extern const cli_command cli_devices;
+
+// clang-format off
+const cli_command *const cli_commands[] = {
+    &cli_render,
+    &cli_pick,
+    &cli_devices,
+    NULL,
+};
+// clang-format on
