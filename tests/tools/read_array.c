@@ -1,10 +1,11 @@
 /* Reads one Zarr array, for tests and benchmarks.
  *
  *     read_array ADDRESS PATH [-t THREADS] [-m BUFFER_BYTES] [-b START:STOP,...] [-r RUNS] [-k]
+ * [-l]
  *
  * The elements of the array, or of the box -b, go to standard output, and the counters to standard
  * error. -r instead prints the milliseconds of each run as JSON; with -k the chunks are decoded but
- * not assembled. */
+ * not assembled. -l lists the children of a group. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,7 +19,7 @@
 typedef struct {
     const char *box;
     int threads, runs;
-    bool discard;
+    bool discard, list;
     size_t buffer_bytes;
 } options;
 
@@ -94,15 +95,25 @@ static zg_status read_array(zg_array *array, const options *given, const zg_io *
     return status;
 }
 
+static zg_status list_children(zg_zarr *zarr, const char *path, const zg_io *io, zg_error *err) {
+    zg_names names = {0};
+    zg_status status = zg_zarr_children(zarr, path, io, &names, err);
+    for (size_t i = 0; i < names.count; i++)
+        puts(names.items[i]);
+    zg_names_clear(&names);
+    return status;
+}
+
 static options parse_options(int argc, char **argv) {
     options given = {.threads = 2, .buffer_bytes = 256 << 20};
-    for (int option; (option = getopt(argc, argv, "t:m:b:r:k")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "t:m:b:r:kl")) != -1;) {
         long number = optarg ? strtol(optarg, NULL, 10) : 0;
         given.threads = option == 't' ? (int)number : given.threads;
         given.buffer_bytes = option == 'm' ? (size_t)number : given.buffer_bytes;
         given.box = option == 'b' ? optarg : given.box;
         given.runs = option == 'r' ? (int)number : given.runs;
         given.discard |= option == 'k';
+        given.list |= option == 'l';
     }
     return given;
 }
@@ -118,8 +129,9 @@ int main(int argc, char **argv) {
     zg_error err;
     bool done = zg_pool_open(given.threads, &io.pool, &err) == ZG_OK &&
                 zg_zarr_open(argv[optind], &io, &zarr, &err) == ZG_OK &&
-                zg_array_open(zarr, argv[optind + 1], &io, &array, &err) == ZG_OK &&
-                read_array(array, &given, &io, &err) == ZG_OK;
+                (given.list ? list_children(zarr, argv[optind + 1], &io, &err) == ZG_OK
+                            : zg_array_open(zarr, argv[optind + 1], &io, &array, &err) == ZG_OK &&
+                                  read_array(array, &given, &io, &err) == ZG_OK);
     if (done)
         fprintf(stderr,
                 "{\"read\": %" PRId64 ", \"absent\": %" PRId64 ", \"bytes\": %" PRId64 "}\n",
