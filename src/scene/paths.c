@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,7 +117,15 @@ zg_status zg_path_relative(const char *folder, const char *path, char **relative
     return ZG_OK;
 }
 
+const char *zg_path_without_choice(const char *path, char out[PATH_MAX]) {
+    const char *mark = strrchr(path, '#');
+    if (!mark || mode_of(path))
+        return path;
+    snprintf(out, PATH_MAX, "%.*s", (int)(mark - path), path);
+    return out;
+}
+
 bool zg_path_leads_somewhere(const char *path) {
-    struct stat facts;
-    return !stat(path, &facts) || errno == ENOTDIR;
+    char store[PATH_MAX];
+    return mode_of(zg_path_without_choice(path, store)) || errno == ENOTDIR;
 }

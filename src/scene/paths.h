@@ -2,6 +2,8 @@
 #ifndef ZG_SCENE_PATHS_H
 #define ZG_SCENE_PATHS_H
 
+#include <limits.h>
+
 #include "base/error.h"
 
 /* Whether a SOURCE is a path, rather than an address or a demo. */
@@ -29,6 +31,9 @@ zg_status zg_path_relative(const char *folder, const char *path, char **relative
 
 /* Whether `path` is `outer` or lies inside it, by their text. */
 bool zg_path_within(const char *path, const char *outer);
+
+/* The store in "STORE#CHOICE": `path` itself, or `out`. */
+const char *zg_path_without_choice(const char *path, char out[PATH_MAX]);
 
 /* Whether the path exists, or goes on inside a file such as a zip. */
 bool zg_path_leads_somewhere(const char *path);

@@ -180,7 +180,8 @@ static zg_status guard_one(const known *entry, const char *path, const char *rea
         source += strlen("file://");
     if (*source != '/')
         return ZG_OK;
-    char *real = NULL;
+    char store[PATH_MAX], *real = NULL;
+    source = zg_path_without_choice(source, store);
     ZG_TRY(zg_path_real(source, &real, err));
     /* A source may go on inside a zip, which must not be replaced either. */
     bool inside = zg_path_within(real_path, real);
