@@ -76,7 +76,7 @@ static zg_status check_savable(const zg_scene *scene, const zg_layer *layer, zg_
                           layer->source);
     if (!zg_address_is_remote(layer->source))
         return ZG_OK;
-    char *saved = zg_address_without_secrets(layer->source);
+    char *saved = zg_source_without_secrets(layer->source);
     if (!saved)
         return zg_out_of_memory(err);
     if (strpbrk(layer->source, "?@") && strcmp(saved, layer->source) != 0)

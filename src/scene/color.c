@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/numbers.h"
+#include "scene/values.h"
 
 enum { MAX_STOPS = 17 };
 
@@ -87,17 +88,18 @@ static bool parse_word(const char *text, size_t length, palette *found) {
     return parse_hex(text, length, &found->stops[0]);
 }
 
-/* R,G,B from 0 to 255. */
+/* R,G,B from 0 to 255, or from 0 to 1 if none is greater. */
 static bool parse_components(const char *text, palette *found) {
+    double rgb[3];
+    if (zg_parse_numbers(text, rgb, 3) != 3)
+        return false;
+    double greatest = fmax(rgb[0], fmax(rgb[1], rgb[2]));
     *found = (palette){.count = 1};
     for (int i = 0; i < 3; i++) {
-        text += strspn(text, " ");
-        size_t digits = strspn(text, "0123456789");
-        unsigned long value = strtoul(text, NULL, 10);
-        if (digits < 1 || digits > 3 || value > 255 || text[digits] != (i < 2 ? ',' : 0))
+        if (rgb[i] < 0 || rgb[i] > 255)
             return false;
-        found->stops[0] = found->stops[0] << 8 | (uint32_t)value;
-        text += digits + 1;
+        found->stops[0] =
+            found->stops[0] << 8 | (uint32_t)lround(rgb[i] * (greatest > 1 ? 1 : 255));
     }
     return true;
 }
@@ -140,8 +142,8 @@ zg_status zg_color_table(const char *name, float table[ZG_COLOR_STEPS][3], bool 
     size_t length = strlen(name);
     bool reversed = length > 2 && !strcasecmp(name + length - 2, "_r");
     palette map;
-    if (!parse_word(name, length - (reversed ? 2 : 0), &map) && !parse_components(name, &map) &&
-        !parse_stops(name, &map))
+    if (!parse_word(name, length - (reversed ? 2 : 0), &map) && !parse_stops(name, &map) &&
+        !parse_components(name, &map))
         return zg_fail(err, ZG_ERR_USAGE,
                        "'%s' is no colour or colour map; try grey, green, magenta, '#ff8000', "
                        "viridis, inferno or a list such as black,red,white",

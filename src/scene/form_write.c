@@ -15,7 +15,7 @@ static void put_source(zg_json_writer *out, json_object *parent, const char *key
                        const char *source, const char *folder) {
     char *text = NULL, *relative = NULL;
     if (zg_address_is_remote(source))
-        text = zg_address_without_secrets(source);
+        text = zg_source_without_secrets(source);
     else if (!folder || *source != '/')
         text = strdup(source);
     else if (zg_path_relative(folder, source, &relative, NULL) == ZG_OK &&

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "store/store.h"
+
 bool zg_path_is_demo(const char *source) {
     return !strncmp(source, "demo:", strlen("demo:"));
 }
@@ -115,6 +117,16 @@ zg_status zg_path_relative(const char *folder, const char *path, char **relative
         end = stpcpy(end, "../");
     stpcpy(end, rest);
     return ZG_OK;
+}
+
+char *zg_source_without_secrets(const char *source) {
+    char *address = zg_address_without_secrets(source), *whole = NULL;
+    const char *choice = strrchr(source, '#');
+    if (!address || !choice || !zg_address_is_remote(source))
+        return address;
+    int length = asprintf(&whole, "%s%s", address, choice);
+    free(address);
+    return length < 0 ? NULL : whole;
 }
 
 const char *zg_path_without_choice(const char *path, char out[PATH_MAX]) {

@@ -32,6 +32,9 @@ zg_status zg_path_relative(const char *folder, const char *path, char **relative
 /* Whether `path` is `outer` or lies inside it, by their text. */
 bool zg_path_within(const char *path, const char *outer);
 
+/* A source fit to be saved: with its "#CHOICE", but no password or query. NULL if out of memory. */
+char *zg_source_without_secrets(const char *source);
+
 /* The store in "STORE#CHOICE": `path` itself, or `out`. */
 const char *zg_path_without_choice(const char *path, char out[PATH_MAX]);
 

@@ -103,7 +103,7 @@ static zg_status add_known(zg_sources *sources, const char *address, bool added,
     if (!entry)
         return zg_out_of_memory(err);
     bool remote = zg_address_is_remote(address);
-    *entry = (known){NULL, strdup(address), remote ? zg_address_without_secrets(address) : NULL,
+    *entry = (known){NULL, strdup(address), remote ? zg_source_without_secrets(address) : NULL,
                      added, is_marks};
     zg_status status =
         !entry->address || (remote && !entry->public_address) ? zg_out_of_memory(err) : ZG_OK;

@@ -138,9 +138,12 @@ const zg_option_type zg_type_ids = {parse_ids, ids_to_json, 0};
 
 /* An end that is left out, or null in JSON, is open. */
 static bool read_end(const char *text, double open, double *end) {
+    char *rest = NULL;
+    *end = zg_decimal_parse(text, &rest);
+    if (*text && !zg_is_word(text, "auto"))
+        return !*rest && (isfinite(*end) || *end == open);
     *end = open;
-    return !*text || zg_is_word(text, "auto") || zg_is_word(text, open < 0 ? "-inf" : "inf") ||
-           zg_parse_numbers(text, end, 1) == 1;
+    return true;
 }
 
 static zg_status parse_box(const zg_option *option, const char *text, void *field, zg_error *err) {
