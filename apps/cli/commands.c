@@ -3,12 +3,16 @@
 
 extern const cli_command cli_render;
 extern const cli_command cli_pick;
+extern const cli_command cli_info;
+extern const cli_command cli_check;
 extern const cli_command cli_devices;
 
 // clang-format off
 const cli_command *const cli_commands[] = {
     &cli_render,
     &cli_pick,
+    &cli_info,
+    &cli_check,
     &cli_devices,
     NULL,
 };

@@ -1,3 +1,4 @@
 cli_sources = files('catalog.c', 'commands.c', 'completion.c', 'help.c', 'line.c', 'main.c',
   'render.c')
 cli_libraries = [ziggurat_dep]
+cli_sources += files('info.c')
