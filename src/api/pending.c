@@ -12,6 +12,9 @@ static zg_counters counters;
 WEAK bool zg_marks_is_file(const char *a) {
     return false;
 }
+WEAK const zg_marks_info *zg_marks_about(const zg_marks *m) {
+    return NULL;
+}
 WEAK zg_status zg_renderer_open(const zg_renderer_settings *s, zg_renderer **r, zg_error *err) {
     return zg_pool_open(s->threads, (zg_pool **)r, err);
 }

@@ -2,20 +2,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <strings.h>
 
 #include "ome/container.h"
 #include "ome/labels.h"
 #include "ome/mosaic.h"
 #include "ome/systems.h"
-
-/* A folder whose own name holds "#" is taken as it is. */
-static const char *find_choices(const char *address) {
-    const char *mark = strrchr(address, '#');
-    if (!mark || (!zg_address_is_remote(address) && access(address, F_OK) == 0))
-        return NULL;
-    return mark;
-}
 
 static zg_status parse_choices(const char *text, zg_ome_choices *choices, zg_error *err) {
     while (*text) {
@@ -144,17 +136,33 @@ static zg_status open_root(const zg_ome_reader *reader, const char *address, zg_
     return check_choices(reader, err);
 }
 
+/* Choices follow the last "#", unless it is in a password or in the name of a store that exists.
+ * `*store` is the address without them. */
+static zg_status open_store(const char *address, zg_ome_reader *reader, char **store,
+                            zg_error *err) {
+    *store = strdup(address);
+    if (!*store)
+        return zg_out_of_memory(err);
+    char *mark = strrchr(*store, '#');
+    bool is_web = zg_address_is_remote(address) && strncasecmp(address, "s3:", strlen("s3:")) != 0;
+    if (mark && zg_address_is_remote(address) && strchr(mark, '@'))
+        mark = NULL;
+    if (!mark || !is_web) {
+        zg_status status = zg_zarr_open(address, reader->io, &reader->zarr, err);
+        if (!mark || status != ZG_ERR_NOT_FOUND)
+            return status;
+    }
+    *mark = 0;
+    ZG_TRY(parse_choices(mark + 1, reader->choices, err));
+    return zg_zarr_open(*store, reader->io, &reader->zarr, err);
+}
+
 zg_status zg_ome_open(const char *address, const zg_io *io, zg_ome_source *source, zg_error *err) {
     *source = (zg_ome_source){0};
     zg_ome_choices choices = {0};
-    const char *mark = find_choices(address);
-    if (mark)
-        ZG_TRY(parse_choices(mark + 1, &choices, err));
-    char *store = mark ? strndup(address, (size_t)(mark - address)) : strdup(address);
-    if (!store)
-        return zg_out_of_memory(err);
     zg_ome_reader reader = {.io = io, .choices = &choices, .notice = source->notice};
-    zg_status status = zg_zarr_open(store, io, &reader.zarr, err);
+    char *store = NULL;
+    zg_status status = open_store(address, &reader, &store, err);
     if (status == ZG_OK && (status = open_root(&reader, store, source, err)) != ZG_OK) {
         zg_error_prefix(err, "%s", zg_store_name(zg_zarr_store(reader.zarr)));
         zg_ome_close(source);
