@@ -58,8 +58,9 @@ char *zg_address_without_secrets(const char *address) {
     if (!zg_address_is_remote(address))
         return strdup(address);
     zg_address parts = zg_address_split(address);
-    return zg_format_new("%.*s://%.*s%.*s", parts.scheme.length, parts.scheme.text,
-                         parts.host.length, parts.host.text, parts.path.length, parts.path.text);
+    const char *rest = parts.path.text + parts.path.length;
+    return zg_format_new("%.*s://%.*s%s", parts.scheme.length, parts.scheme.text,
+                         (int)(rest - parts.host.text), parts.host.text, rest + strcspn(rest, "#"));
 }
 
 char *zg_percent_encode(const char *text, int length, const char *keep) {

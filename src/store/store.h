@@ -22,7 +22,8 @@ bool zg_store_is_remote(const zg_store *store);
 /* Whether `address` starts with http://, https:// or s3://. */
 bool zg_address_is_remote(const char *address);
 
-/* A copy to free, without the password and the query: for saved scenes. NULL if out of memory. */
+/* A copy to free, without the login and the query but with any "#" part: for saved scenes. NULL if
+ * out of memory. */
 char *zg_address_without_secrets(const char *address);
 
 /* Joins a path from metadata to `base`, a path of the store ("" is the root), resolving "." and
