@@ -3,6 +3,8 @@
 # make test      install what is missing, build, and run the tests
 # make lint      check format, static analysis, types and structure
 # make sanitize  run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make races     run the tests that use threads most under ThreadSanitizer
+# make fuzz      short seeded fuzzing; or FUZZ_SECONDS=600 FUZZ="metadata shard"
 # make install   install under PREFIX
 # make bench     time Ziggurat beside its peers; JOBS="frame-mip start" selects jobs
 
@@ -10,13 +12,17 @@ PREFIX ?= /usr/local
 # Name another Python to use its packages in place of a private environment.
 PYTHON ?= .venv/bin/python
 MESON_FLAGS ?=
+FUZZ_SECONDS ?= 0
+# RACES='not unsanitized' runs every test.
+RACES ?= threaded
 
 environment := $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
 pytest := $(PYTHON) -m pytest -q --numprocesses auto --maxprocesses 8
+comma := ,
 sanitizers := -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Ddebug=false \
 	-Dc_args='-g1 -fno-sanitize-recover=all'
 
-.PHONY: all demo test lint sanitize install bench clean
+.PHONY: all demo test lint sanitize races fuzz install bench clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -27,6 +33,12 @@ build/build.ninja:
 
 build-sanitize/build.ninja:
 	meson setup build-sanitize $(sanitizers)
+
+build-races/build.ninja:
+	CC=clang meson setup build-races $(subst address$(comma)undefined,thread,$(sanitizers))
+
+build-fuzz/build.ninja:
+	CC=clang meson setup build-fuzz $(subst -g1,-g1 -fsanitize=fuzzer-no-link,$(sanitizers))
 
 .venv/installed: .ci/packages/python.txt
 	@echo "Installing into .venv:" $$(sed 's/#.*//' $<)
@@ -58,6 +70,15 @@ sanitize: packages-build-test $(environment) build-sanitize/build.ninja
 	ZIGGURAT=build-sanitize/ziggurat $(pytest) -m 'not unsanitized' \
 		--junitxml build-sanitize/pytest.xml
 
+races: export TSAN_OPTIONS = exitcode=99:halt_on_error=1
+races: packages-build-test-fuzz $(environment) build-races/build.ninja
+	ninja -C build-races ziggurat test-tools
+	ZIGGURAT=build-races/ziggurat $(pytest) -m '$(RACES)' --junitxml build-races/pytest.xml
+
+fuzz: packages-build-fuzz build-fuzz/build.ninja
+	ninja -C build-fuzz fuzzers
+	fuzz/run build-fuzz $(FUZZ_SECONDS) $(FUZZ)
+
 install: build/build.ninja
 	meson configure build --prefix $(PREFIX)
 	meson install -C build
@@ -67,4 +88,4 @@ bench: packages-build-bench $(environment) all
 	$(PYTHON) -m bench $(JOBS)
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-races build-fuzz

@@ -44,4 +44,5 @@ subdir('bench')
 if get_option('tests')
   subdir('tests/unit')
   subdir('tests/tools')
+  subdir('fuzz')
 endif

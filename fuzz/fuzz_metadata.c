@@ -56,8 +56,9 @@ static void read_corners(const zg_image *image) {
             corners[1].index.at[axis] = (level->shape[axis] - 1) / level->chunk[axis];
         }
         for (int i = 0; i < 2 && size <= LARGEST_CHUNK; i++)
-            zg_image_read(image, number, &(zg_chunk_batch){&corners[i].index, 1, touch, &corners[i]},
-                          &io, &(zg_error){0});
+            zg_image_read(image, number,
+                          &(zg_chunk_batch){&corners[i].index, 1, touch, &corners[i]}, &io,
+                          &(zg_error){0});
     }
 }
 

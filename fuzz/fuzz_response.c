@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool going = true;
     for (size_t piece; going && (piece = (size_t)ZG_MIN(end - at, 7)); at += piece)
         going = zg_response_body(&response, at, piece);
-    bool has_value = (going || response.satisfied) && (response.code == 200 || response.code == 206);
+    bool has_value =
+        (going || response.satisfied) && (response.code == 200 || response.code == 206);
     if (has_value && zg_response_finish(&response) && fetch.size > fetch.read.size)
         abort();
     zg_response_error_code(&response, (char[48]){0});

@@ -12,8 +12,9 @@
 
 #define FUNCTIONS(X)                                                                               \
     X(curl_easy_init)                                                                              \
-    X(curl_easy_cleanup) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_strerror)            \
-        X(curl_slist_append) X(curl_slist_free_all) X(curl_version_info)
+    X(curl_easy_cleanup)                                                                           \
+    X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_strerror) X(curl_slist_append)            \
+        X(curl_slist_free_all) X(curl_version_info)
 ZG_DYNAMIC_LIBRARY(curl, "libcurl.so.4", FUNCTIONS);
 
 #define SET(option, value) (curl.curl_easy_setopt(transfer->request, option, value) == CURLE_OK)
