@@ -134,10 +134,10 @@ zg_status zg_encode(zg_engine *engine, const uint8_t *rgb, int width, int height
     ZG_TRY(zg_engine_renderer(engine, &renderer, err));
     zg_pool *pool = zg_renderer_io(renderer, NULL).pool;
     zg_picture picture = {rgb, width, height};
-    zg_bytes encoded = {0};
+    zg_encoded encoded = {0};
     ZG_TRY(quality ? zg_jpeg_encode(&picture, quality, pool, &encoded, err)
                    : zg_png_encode(&picture, pool, &encoded, err));
-    *bytes = (void *)encoded.data;
+    *bytes = encoded.data;
     *size = encoded.size;
     return ZG_OK;
 }

@@ -1,17 +1,13 @@
 #include "output/annotate.h"
 
+#include "base/decimal.h"
 #include "base/numbers.h"
 #include "output/canvas.h"
+#include "output/legend.h"
 #include "output/quantity.h"
+#include "scene/sources.h"
 
 static const uint8_t BLACK[3] = {0, 0, 0}, WHITE[3] = {255, 255, 255};
-
-static const zg_layer *first_timed_layer(const zg_scene *scene) {
-    for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++)
-        if (layer->image && layer->image->time_axis >= 0)
-            return layer;
-    return NULL;
-}
 
 /* Without a unit, the world is in voxels only while nothing has scaled it. */
 static const char *length_unit(const zg_scene *scene) {
@@ -38,13 +34,12 @@ static zg_status draw_scale_bar(const zg_scene *scene, const zg_canvas *canvas, 
 }
 
 static zg_status draw_timestamp(const zg_scene *scene, const zg_canvas *canvas, zg_error *err) {
-    const zg_layer *layer = first_timed_layer(scene);
+    const zg_layer *layer = zg_scene_clock(scene);
     double step = 0, last = scene->time;
     if (layer) {
         int64_t steps = zg_image_size(layer->image, layer->image->time_axis) - 1;
-        const zg_axis *axis = &layer->image->axes[layer->image->time_axis];
-        double first = layer->times ? layer->times[0] : axis->origin;
-        last = layer->times ? layer->times[steps] : first + axis->step * (double)steps;
+        double first = zg_layer_time(layer, 0);
+        last = zg_layer_time(layer, steps);
         step = steps > 0 ? (last - first) / (double)steps : first;
         for (int64_t i = 0; layer->times && i < steps; i++)
             step = fmin(step, layer->times[i + 1] - layer->times[i]);
@@ -107,28 +102,47 @@ static size_t caption_count(const zg_layer *layer) {
     return layer->visible && layer->kind == ZG_LAYER_IMAGE ? layer->image->caption_count : 0;
 }
 
+static bool has_legend(const zg_layer *layer) {
+    return layer->visible && layer->kind == ZG_LAYER_MARKS && layer->marks.legend;
+}
+
 static zg_status draw_all(const zg_scene *scene, const zg_canvas *canvas, zg_error *err) {
     zg_view view = zg_view_of(&scene->camera);
     for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++)
         for (size_t i = 0; i < caption_count(layer); i++)
             ZG_TRY(draw_caption(&view, layer, &layer->image->captions[i], canvas, err));
+    for (int i = 0, top = canvas->text_size / 2; i < scene->layer_count; i++) {
+        zg_legend legend;
+        if (!has_legend(&scene->layers[i]))
+            continue;
+        ZG_TRY(zg_overlay_legend(scene, i, &legend, err));
+        ZG_TRY(zg_legend_draw(&legend, canvas, &top, err));
+    }
     if (scene->scale_bar)
         ZG_TRY(draw_scale_bar(scene, canvas, err));
-    if (scene->timestamp && !isnan(scene->time))
+    if (scene->timestamp && isnan(scene->time))
+        zg_sources_notice(scene->sources, "there is no time axis, so no timestamp is drawn");
+    else if (scene->timestamp)
         ZG_TRY(draw_timestamp(scene, canvas, err));
     return ZG_OK;
 }
 
-zg_status zg_annotate(const zg_scene *scene, uint8_t *rgb, zg_error *err) {
+bool zg_has_annotations(const zg_scene *scene) {
     bool any = scene->scale_bar || scene->timestamp;
     for (int i = 0; i < scene->layer_count; i++)
-        any |= caption_count(&scene->layers[i]) > 0;
-    if (!any)
+        any |= caption_count(&scene->layers[i]) > 0 || has_legend(&scene->layers[i]);
+    return any;
+}
+
+zg_status zg_annotate(const zg_scene *scene, uint8_t *rgb, zg_error *err) {
+    if (!zg_has_annotations(scene))
         return ZG_OK;
     zg_canvas canvas;
+    locale_t before = zg_use_plain_locale();
     zg_status status = zg_canvas_open(&canvas, rgb, scene->camera.width, scene->camera.height, err);
     if (status == ZG_OK)
         status = draw_all(scene, &canvas, err);
     zg_canvas_close(&canvas);
+    uselocale(before);
     return status;
 }

@@ -8,4 +8,6 @@
  * from several threads at once. */
 zg_status zg_annotate(const zg_scene *scene, uint8_t *rgb, zg_error *err);
 
+bool zg_has_annotations(const zg_scene *scene);
+
 #endif

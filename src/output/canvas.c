@@ -8,7 +8,9 @@
 #include FT_STROKER_H
 
 #include "base/dynamic.h"
+#include "base/embed.h"
 #include "base/numbers.h"
+#include "output/font_file.h"
 
 #define FUNCTIONS(X)                                                                               \
     X(FT_Init_FreeType)                                                                            \
@@ -25,12 +27,7 @@
     X(FT_Stroker_Done)
 ZG_DYNAMIC_LIBRARY(freetype, "libfreetype.so.6", FUNCTIONS);
 
-__asm__(".pushsection .rodata\n"
-        "zg_font_start: .incbin \"" ZG_FONT_FILE "\"\n"
-        "zg_font_end:\n"
-        ".popsection");
-extern const FT_Byte zg_font_start[] __attribute__((visibility("hidden")));
-extern const FT_Byte zg_font_end[] __attribute__((visibility("hidden")));
+ZG_EMBED(zg_font, ZG_FONT_FILE);
 
 /* Hinting differs between FreeType's releases, and would make moving text wobble. */
 enum { LOAD_FLAGS = FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP };
@@ -39,9 +36,10 @@ zg_status zg_canvas_open(zg_canvas *canvas, uint8_t *rgb, int width, int height,
     *canvas = (zg_canvas){.rgb = rgb, .width = width, .height = height};
     canvas->text_size = ZG_MAX(10, ZG_MIN(width, height) / 32);
     ZG_TRY(zg_dynamic_load(&freetype_library, err));
-    FT_Long size = (FT_Long)((uintptr_t)zg_font_end - (uintptr_t)zg_font_start);
+    FT_Long size = (FT_Long)((uintptr_t)zg_font_end - (uintptr_t)zg_font);
     if (freetype.FT_Init_FreeType(&canvas->library) ||
-        freetype.FT_New_Memory_Face(canvas->library, zg_font_start, size, 0, &canvas->face) ||
+        freetype.FT_New_Memory_Face(canvas->library, (const FT_Byte *)zg_font, size, 0,
+                                    &canvas->face) ||
         freetype.FT_Set_Pixel_Sizes(canvas->face, 0, (FT_UInt)canvas->text_size))
         return zg_fail(err, ZG_ERR_MEMORY, "FreeType cannot open the built-in font");
     return ZG_OK;

@@ -1,4 +1,5 @@
-sources += files('annotate.c', 'canvas.c', 'file.c', 'jpeg.c', 'picture.c', 'png.c', 'quantity.c')
+sources += files('annotate.c', 'canvas.c', 'decode.c', 'ffmpeg.c', 'file.c', 'jpeg.c', 'legend.c',
+  'picture.c', 'png.c', 'quantity.c', 'video.c')
 
 # The font is built in, so that a picture is the same on every machine.
 font = get_option('font')
@@ -10,7 +11,9 @@ endforeach
 if font == ''
   error('DejaVuSans.ttf was not found: install fonts-dejavu-core, or pass -Dfont=FILE')
 endif
+configure_file(output: 'font_file.h', configuration: {'ZG_FONT_FILE': '"@0@"'.format(font)})
 
+# FreeType and libpng are loaded on first use.
 libraries += [dependency('libisal'), dependency('libjpeg'),
   dependency('freetype2', include_type: 'system').partial_dependency(compile_args: true),
-  declare_dependency(compile_args: '-DZG_FONT_FILE="@0@"'.format(font))]
+  dependency('libpng', include_type: 'system').partial_dependency(compile_args: true)]

@@ -35,11 +35,11 @@ static void free_strips(zg_strips *strips) {
 }
 
 /* Frees the strips, whatever `status` their encoder gave. */
-static zg_status join(zg_status status, zg_strips *strips, zg_bytes *out, zg_error *err) {
+static zg_status join(zg_status status, zg_strips *strips, zg_encoded *out, zg_error *err) {
     size_t size = 0;
     for (size_t i = 0; i < strips->count; i++)
         size += strips->pieces[i].iov_len;
-    *out = (zg_bytes){0};
+    *out = (zg_encoded){0};
     if (status == ZG_OK && !(out->data = malloc(size + 1)))
         status = zg_out_of_memory(err);
     for (size_t i = 0; status == ZG_OK && i < strips->count; i++) {
@@ -50,12 +50,12 @@ static zg_status join(zg_status status, zg_strips *strips, zg_bytes *out, zg_err
     return status;
 }
 
-zg_status zg_png_encode(const zg_picture *picture, zg_pool *pool, zg_bytes *out, zg_error *err) {
+zg_status zg_png_encode(const zg_picture *picture, zg_pool *pool, zg_encoded *out, zg_error *err) {
     zg_strips strips = {0};
     return join(zg_png_strips(picture, pool, &strips, err), &strips, out, err);
 }
 
-zg_status zg_jpeg_encode(const zg_picture *picture, int quality, zg_pool *pool, zg_bytes *out,
+zg_status zg_jpeg_encode(const zg_picture *picture, int quality, zg_pool *pool, zg_encoded *out,
                          zg_error *err) {
     zg_strips strips = {0};
     return join(zg_jpeg_strips(picture, quality, pool, &strips, err), &strips, out, err);

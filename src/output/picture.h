@@ -5,7 +5,6 @@
 #include <stdint.h>
 
 #include "base/pool.h"
-#include "store/store.h"
 
 typedef enum { ZG_FORMAT_PNG, ZG_FORMAT_JPEG, ZG_FORMAT_NPY, ZG_FORMAT_MP4 } zg_format;
 
@@ -20,10 +19,15 @@ typedef struct {
     int width, height;
 } zg_picture;
 
+typedef struct {
+    uint8_t *data;
+    size_t size;
+} zg_encoded;
+
 /* Both work in parallel strips. `pool` may be NULL. `quality` is 1 to 100; from 90 up, colour
  * keeps its full resolution. The caller frees `out->data`. */
-zg_status zg_png_encode(const zg_picture *picture, zg_pool *pool, zg_bytes *out, zg_error *err);
-zg_status zg_jpeg_encode(const zg_picture *picture, int quality, zg_pool *pool, zg_bytes *out,
+zg_status zg_png_encode(const zg_picture *picture, zg_pool *pool, zg_encoded *out, zg_error *err);
+zg_status zg_jpeg_encode(const zg_picture *picture, int quality, zg_pool *pool, zg_encoded *out,
                          zg_error *err);
 
 /* Encodes by the name's ending (PNG or JPEG) and writes the file, whole or not at all. */

@@ -129,7 +129,7 @@ static const zg_option later_options[] = {
 
     {"scale-bar", NULL, "Draw a scale bar", "Output", "off", SCENE(flag, scale_bar)},
     {"timestamp", NULL, "Write the time in a corner", "Output", "off", SCENE(flag, timestamp)},
-    {"quality", "Q", "Quality of JPEG files", "Output", "90", SCENE(integer, quality),
+    {"quality", "Q", "Quality of JPEG and MP4 files", "Output", "90", SCENE(integer, quality),
      RANGE(1, 100)},
 
     {"device", "auto|cpu|gpu|opencl:N", "What draws; `ziggurat devices` lists them", "Engine",

@@ -22,16 +22,31 @@ static bool same_letter(char ours, char given) {
     return ours == given || (ours == '-' && given == '_');
 }
 
+static bool is_named(const zg_option *option, const char *name) {
+    size_t i = 0;
+    while (name[i] && same_letter(option->name[i], name[i]))
+        i++;
+    return !name[i] && !option->name[i];
+}
+
 const zg_option *zg_option_named(const char *name) {
     const zg_option *option = NULL;
-    for (size_t row = 0; (option = zg_option_at(row)); row++) {
-        size_t i = 0;
-        while (name[i] && same_letter(option->name[i], name[i]))
-            i++;
-        if (!name[i] && !option->name[i])
-            break;
-    }
+    for (size_t row = 0; (option = zg_option_at(row)) && !is_named(option, name);)
+        row++;
     return option;
+}
+
+zg_status zg_option_rows_set(const zg_option *rows, const char *name, const char *text, void *owner,
+                             const zg_option **found, zg_error *err) {
+    while (rows->name && !is_named(rows, name))
+        rows++;
+    if (!rows->name)
+        return zg_fail(err, ZG_ERR_USAGE, "unknown option '%s'", name);
+    if (!text)
+        return zg_fail(err, ZG_ERR_USAGE, "--%s needs a value", rows->name);
+    if (found)
+        *found = rows;
+    return zg_option_parse(rows, text, owner, err);
 }
 
 /* How many letters must be added, dropped or changed. */

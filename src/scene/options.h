@@ -125,4 +125,8 @@ zg_status zg_option_spell(const zg_option *option, json_object *value, char **te
 /* Another table, which ends with a row that has no name, in the form of zg_options. */
 zg_status zg_option_rows_json(const zg_option *rows, char **json, zg_error *err);
 
+/* Parses text into the field of one such row. `found` may be NULL. */
+zg_status zg_option_rows_set(const zg_option *rows, const char *name, const char *text, void *owner,
+                             const zg_option **found, zg_error *err);
+
 #endif
