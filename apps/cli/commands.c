@@ -2,6 +2,8 @@
 #include "command.h"
 
 extern const cli_command cli_render;
+extern const cli_command cli_movie;
+extern const cli_command cli_zoomtest;
 extern const cli_command cli_pick;
 extern const cli_command cli_info;
 extern const cli_command cli_check;
@@ -10,9 +12,11 @@ extern const cli_command cli_devices;
 // clang-format off
 const cli_command *const cli_commands[] = {
     &cli_render,
+    &cli_movie,
     &cli_pick,
     &cli_info,
     &cli_check,
+    &cli_zoomtest,
     &cli_devices,
     NULL,
 };

@@ -12,6 +12,7 @@ typedef struct zg_zoomtest zg_zoomtest;
 
 /* One frame that the instruments ask of a renderer. */
 typedef struct {
+    int index; /* in the zoom, from 0; -1 on the tone ladder */
     int width, height;
     double pixel_size;  /* the zoom is about the middle of the picture */
     int pan[2];         /* move the camera right and down by this many whole pixels */
@@ -61,8 +62,9 @@ ZG_API zg_status zg_zoomtest_open_images(zg_engine *engine, const char *images, 
 /* `*test` may be NULL, and is NULL afterwards. */
 ZG_API void zg_zoomtest_close(zg_zoomtest **test);
 
-/* Applies an option as the command line does: "zoom-to", "frames", "ratio", "mask" or "instruments"
- * (some of pop,floors,freeze,pan,ladder,look). */
+/* Applies an option as the command line does: "zoom-to" or "ratio", "frames", "mask",
+ * "floor-filter" or "instruments" (some of pop,floors,freeze,pan,ladder,look). To judge a list of
+ * finished frames, draw them by `index`, and leave out the pan test. */
 ZG_API zg_status zg_zoomtest_set(zg_zoomtest *test, const char *option, const char *value,
                                  zg_error *err);
 

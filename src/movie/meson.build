@@ -1,0 +1,1 @@
+sources += files('journal.c', 'motion.c', 'numbered.c', 'sequence.c', 'stage.c')

@@ -2,3 +2,4 @@ sources += files('camera.c', 'channels.c', 'color.c', 'describe.c', 'edit.c', 'f
   'form_write.c', 'layers.c', 'option_table.c', 'options.c', 'options_marks.c', 'paths.c',
   'resolve.c', 'resolve_camera.c', 'resolve_grids.c', 'resolve_indexes.c', 'resolve_styles.c',
   'sources.c', 'timestamps.c', 'update.c', 'values.c', 'values_scene.c')
+sources += files('keyframes.c', 'keyframes_read.c')

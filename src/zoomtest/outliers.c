@@ -1,0 +1,152 @@
+/* Spikes, which stand out from their neighbours, and boiling, which stays far above its floor. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "zoomtest/trial.h"
+
+enum { NEIGHBOURS = 5, BOILING_PAIRS = 5 };
+
+static const double DEVIATIONS = 6, VISIBLE_LEVELS = 0.5, BOILING_RATIO = 3;
+
+const char *const zg_measure_names[] = {"tone", "struct", "change of grain"};
+
+double zg_measure_of(const zg_step *step, zg_measure measure, int region) {
+    return measure == ZG_TONE     ? fabs(step->pair[region].tone)
+           : measure == ZG_STRUCT ? step->pair[region].churn
+                                  : fabs(step[1].frame[region].grain - step->frame[region].grain);
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+bool zg_stands_out(const double *values, int count, int at, double *usual) {
+    double around[2 * NEIGHBOURS];
+    int found = 0;
+    for (int i = ZG_MAX(at - NEIGHBOURS, 0); i <= at + NEIGHBOURS && i < count; i++)
+        if (i != at)
+            around[found++] = values[i];
+    *usual = found ? median(around, found) : values[at];
+    if (found < 2)
+        return false;
+    for (int i = 0; i < found; i++)
+        around[i] = fabs(around[i] - *usual);
+    /* The factor makes the median deviation of normal noise its standard deviation. */
+    double deviation = 1.4826 * median(around, found);
+    return values[at] - *usual > fmax(DEVIATIONS * deviation, VISIBLE_LEVELS);
+}
+
+static double excess(const zg_outlier *outlier) {
+    return outlier->value - outlier->usual;
+}
+
+/* The whole frame speaks for a pair unless a region stands out twice as far. */
+static double prominence(const zg_outlier *outlier) {
+    return excess(outlier) * (outlier->region == 0 ? 2 : 1);
+}
+
+static void merge(zg_outlier *into, zg_outlier found) {
+    found.regions |= into->regions | 1U << found.region;
+    if (!into->regions || prominence(&found) > prominence(into))
+        *into = found;
+    into->regions = found.regions;
+}
+
+/* `by_pair` has a place for each pair, as `values` has. */
+static void find_spikes(const zg_series *series, int region, double *values, zg_outlier *by_pair) {
+    int pairs = series->count - 1;
+    for (zg_measure measure = 0; measure < ZG_MEASURES; measure++) {
+        for (int k = 0; k < pairs; k++)
+            values[k] = zg_measure_of(&series->steps[k], measure, region);
+        double usual = 0;
+        for (int k = 0; k < pairs; k++)
+            if (zg_stands_out(values, pairs, k, &usual))
+                merge(&by_pair[k],
+                      (zg_outlier){k, k, k, region, measure, values[k], usual, 0, false});
+    }
+}
+
+static bool churns(const zg_step *step, int region) {
+    double churn = step->pair[region].churn, least = zg_step_floor(step, region);
+    return churn > BOILING_RATIO * least && churn - least > VISIBLE_LEVELS;
+}
+
+static void find_boiling(const zg_series *series, int region, zg_outlier *by_pair) {
+    int pairs = series->count - 1;
+    for (int first = 0, stop = 0; first < pairs; first = ++stop) {
+        while (stop < pairs && churns(&series->steps[stop], region))
+            stop++;
+        for (int k = first; k < stop && stop - first >= ZG_MIN(BOILING_PAIRS, pairs); k++)
+            merge(&by_pair[k],
+                  (zg_outlier){k, k, k, region, ZG_STRUCT, series->steps[k].pair[region].churn,
+                               zg_step_floor(&series->steps[k], region), 0, true});
+    }
+}
+
+/* Moves those that were found to the front. With `join`, neighbours become one stretch. */
+static int gather(zg_outlier *by_pair, int pairs, bool join) {
+    int count = 0;
+    for (int k = 0; k < pairs; k++) {
+        if (!by_pair[k].regions)
+            continue;
+        if (join && count > 0 && by_pair[count - 1].last == k - 1) {
+            zg_outlier *stretch = &by_pair[count - 1];
+            int first = stretch->first;
+            merge(stretch, by_pair[k]);
+            stretch->first = first;
+            stretch->last = k;
+        } else {
+            by_pair[count++] = by_pair[k];
+        }
+    }
+    return count;
+}
+
+static int worst_first(const void *a, const void *b) {
+    const zg_outlier *one = a, *other = b;
+    return excess(one) != excess(other) ? (excess(one) < excess(other) ? 1 : -1)
+                                        : one->worst - other->worst;
+}
+
+zg_status zg_find_outliers(zg_trial *trial, zg_error *err) {
+    int pairs = trial->series.count - 1, regions = trial->gauge.region_count;
+    zg_outlier *spikes = trial->outliers = calloc(2 * (size_t)pairs, sizeof *spikes);
+    double *values = calloc((size_t)pairs, sizeof *values);
+    if (!spikes || !values) {
+        free(values);
+        return zg_out_of_memory(err);
+    }
+    zg_outlier *boils = spikes + pairs;
+    for (int region = 0; region < regions; region++) {
+        find_spikes(&trial->series, region, values, spikes);
+        if (!trial->skipped[ZG_FLOORS])
+            find_boiling(&trial->series, region, boils);
+    }
+    int spike_count = gather(spikes, pairs, false), boil_count = gather(boils, pairs, true);
+    memmove(spikes + spike_count, boils, (size_t)boil_count * sizeof *boils);
+    trial->outlier_count = spike_count + boil_count;
+    qsort(trial->outliers, (size_t)trial->outlier_count, sizeof *spikes, worst_first);
+    free(values);
+    return ZG_OK;
+}
+
+zg_summary zg_summarize(const zg_series *series, int region) {
+    zg_summary summary = {0};
+    int pairs = series->count - 1;
+    for (const zg_step *step = series->steps; step < series->steps + pairs; step++) {
+        summary.most_tone = fmax(summary.most_tone, fabs(step->pair[region].tone));
+        summary.tone += fabs(step->pair[region].tone) / pairs;
+        summary.churn += step->pair[region].churn / pairs;
+        summary.resampled_floor += step->resampled_floor[region] / pairs;
+        summary.stroke_floor += step->stroke_floor[region] / pairs;
+        summary.floor += zg_step_floor(step, region) / pairs;
+    }
+    for (int k = 0; k < series->count; k++)
+        summary.grain += series->steps[k].frame[region].grain / series->count;
+    return summary;
+}

@@ -1,0 +1,147 @@
+#include "zoomtest/series.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/keyframes.h"
+
+enum { MOST_AT_ONCE = 16 };
+
+typedef struct {
+    const zg_series_plan *plan;
+    zg_series *series;
+    int capacity;
+    uint8_t *pictures; /* a batch, which starts at frame series->count */
+    size_t picture_size;
+    zg_plane luminance[2];
+} run;
+
+static zg_frame_request request_for(const zg_series_plan *plan, int place) {
+    zg_frame_request request = plan->request;
+    request.index += request.index < 0 ? 0 : place;
+    request.pixel_size = plan->may_end
+                             ? request.pixel_size * pow(plan->gauge->settings.ratio, place)
+                             : zg_geometric(request.pixel_size, plan->last_pixel_size,
+                                            (double)place / (plan->count - 1));
+    return request;
+}
+
+static zg_status draw_one(void *context, size_t place, int worker, zg_error *err) {
+    (void)worker;
+    const run *self = context;
+    zg_frame_request request = request_for(self->plan, self->series->count + (int)place);
+    return self->plan->draw(self->plan->source->user, &request,
+                            self->pictures + place * self->picture_size, err);
+}
+
+zg_status zg_note_parse(const char *text, const char *callback, json_object **note, zg_error *err) {
+    if (zg_json_parse(text, strnlen(text, ZG_NOTE_SIZE), note, NULL) == ZG_OK) {
+        if (json_object_is_type(*note, json_type_object))
+            return ZG_OK;
+        json_object_put(*note);
+    }
+    *note = NULL;
+    return zg_fail(err, ZG_ERR_USAGE, "the renderer's %s is not a JSON object", callback);
+}
+
+static zg_status note_internals(const zg_series_plan *plan, const zg_frame_request *request,
+                                zg_step *step, zg_error *err) {
+    if (!plan->with_internals || !plan->source->internals)
+        return ZG_OK;
+    char text[ZG_NOTE_SIZE] = "{}";
+    ZG_TRY(plan->source->internals(plan->source->user, request, text, sizeof text, err));
+    return zg_note_parse(text, "internals", &step->internals, err);
+}
+
+static void measure_pair(const zg_series_plan *plan, const zg_plane *earlier, const zg_plane *later,
+                         zg_step *step) {
+    zg_gauge_pair(plan->gauge, earlier, later, plan->churn_map, step->pair);
+    if (!plan->floors)
+        return;
+    zg_pair_score resampled[ZG_MAX_REGIONS];
+    zg_gauge_resampled(plan->gauge, earlier, later, resampled);
+    const zg_frame_score *farther = step[plan->gauge->settings.ratio > 1].frame;
+    for (int region = 0; region < plan->gauge->region_count; region++) {
+        step->resampled_floor[region] = resampled[region].churn;
+        step->stroke_floor[region] =
+            zg_stroke_floor(plan->floors, &farther[region], resampled[region].churn);
+    }
+}
+
+static zg_status add_frame(run *self, const uint8_t *rgb, zg_error *err) {
+    const zg_series_plan *plan = self->plan;
+    zg_series *series = self->series;
+    if (series->count == self->capacity) {
+        self->capacity = ZG_MIN(2 * self->capacity + 128, plan->count);
+        zg_step *steps = realloc(series->steps, (size_t)self->capacity * sizeof *steps);
+        if (!steps)
+            return zg_out_of_memory(err);
+        series->steps = steps;
+    }
+    int place = series->count++;
+    zg_frame_request request = request_for(plan, place);
+    zg_step *step = &series->steps[place];
+    *step = (zg_step){.pixel_size = request.pixel_size};
+    const zg_plane *frame = &self->luminance[place % 2];
+    zg_gauge_luminance(plan->gauge, rgb, frame);
+    zg_gauge_frame(plan->gauge, frame, step->frame);
+    if (place > 0)
+        measure_pair(plan, &self->luminance[1 - place % 2], frame, step - 1);
+    zg_meter_step(plan->meter);
+    return note_internals(plan, &request, step, err);
+}
+
+static zg_status measure_all(run *self, int at_once, zg_error *err) {
+    const zg_series_plan *plan = self->plan;
+    while (self->series->count < plan->count) {
+        size_t batch = (size_t)ZG_MIN(at_once, plan->count - self->series->count);
+        ZG_TRY(zg_check_cancel(plan->cancel, err));
+        zg_status status = zg_pool_run(plan->gauge->pool, batch, draw_one, self, err);
+        if (status != ZG_OK)
+            return status == ZG_ERR_NOT_FOUND && plan->may_end ? ZG_OK : status;
+        for (size_t i = 0; i < batch; i++)
+            ZG_TRY(add_frame(self, self->pictures + i * self->picture_size, err));
+    }
+    return ZG_OK;
+}
+
+zg_status zg_series_measure(const zg_series_plan *plan, zg_series *series, zg_error *err) {
+    *series = (zg_series){NULL, 0};
+    int width = plan->request.width, height = plan->request.height;
+    int at_once = plan->parallel ? ZG_MIN(zg_pool_size(plan->gauge->pool), MOST_AT_ONCE) : 1;
+    run self = {plan, series, .picture_size = (size_t)width * (size_t)height * 3};
+    self.pictures = calloc((size_t)at_once, self.picture_size);
+    zg_status status = self.pictures ? ZG_OK : zg_out_of_memory(err);
+    for (int i = 0; i < 2 && status == ZG_OK; i++)
+        status = zg_plane_new(width, height, &self.luminance[i], err);
+    if (status == ZG_OK)
+        status = measure_all(&self, at_once, err);
+    free(self.pictures);
+    free(self.luminance[0].data);
+    free(self.luminance[1].data);
+    return status;
+}
+
+void zg_series_free(zg_series *series) {
+    for (int i = 0; i < series->count; i++)
+        json_object_put(series->steps[i].internals);
+    free(series->steps);
+    *series = (zg_series){NULL, 0};
+}
+
+bool zg_step_changes_level(const zg_step *step, char *text, size_t capacity) {
+    if (!step->internals)
+        return false;
+    json_object_object_foreach(step->internals, name, value) {
+        json_object *next = zg_json_get(step[1].internals, name);
+        size_t length = strlen(name), ending = strlen("level");
+        if (length < ending || strcmp(name + length - ending, "level") != 0 || !value || !next ||
+            json_object_equal(value, next))
+            continue;
+        snprintf(text, capacity, "%s %s to %s", name, json_object_get_string(value),
+                 json_object_get_string(next));
+        return true;
+    }
+    return false;
+}
