@@ -9,9 +9,6 @@
 #define MISSING return zg_fail(err, ZG_ERR_UNSUPPORTED, "the renderer is not built yet")
 
 static zg_counters counters;
-WEAK bool zg_marks_is_file(const char *a) {
-    return false;
-}
 WEAK const zg_marks_info *zg_marks_about(const zg_marks *m) {
     return NULL;
 }

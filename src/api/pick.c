@@ -1,6 +1,7 @@
 /* What was drawn at a pixel, as JSON. */
 #include "api/engine.h"
 #include "base/json_write.h"
+#include "render/overlay.h"
 
 /* An image that was missed still has its place among the values. */
 static void put_values(zg_json_writer *out, json_object *list, const zg_layer *layer,
@@ -22,6 +23,8 @@ zg_status zg_pick(zg_scene *scene, int column, int row, char **json, zg_error *e
                        row, scene->camera.width, scene->camera.height);
     zg_pixel_pick pick;
     ZG_TRY(zg_renderer_pick(renderer, scene, column, row, &pick, err));
+    json_object *marks = NULL;
+    ZG_TRY(zg_overlay_pick(renderer, scene, column, row, pick.behind, &marks, err));
     zg_affine unwarp;
     if (zg_affine_invert(&scene->warp, &unwarp))
         zg_affine_point(&unwarp, pick.world, pick.world);
@@ -30,7 +33,7 @@ zg_status zg_pick(zg_scene *scene, int column, int row, char **json, zg_error *e
     zg_json_put_point(&out, out.root, "world", pick.world);
     json_object *values = zg_json_put(&out, out.root, "values", json_object_new_array());
     json_object *labels = zg_json_put(&out, out.root, "labels", json_object_new_object());
-    zg_json_put(&out, out.root, "marks", json_object_new_array());
+    zg_json_put(&out, out.root, "marks", marks);
     for (int i = 0; i < scene->layer_count; i++) {
         const zg_layer *layer = &scene->layers[i];
         const zg_layer_pick *found = &pick.layers[i];

@@ -10,12 +10,10 @@
 typedef struct zg_marks zg_marks;
 
 typedef struct {
-    char name[ZG_NAME_SIZE];
-    bool is_text;
-    double range[2];       /* numbers: the least and the greatest */
-    size_t category_count; /* text: its distinct values, in byte order */
-    const char **categories;
-    const int64_t *category_sizes; /* how many marks each has */
+    const char *name;
+    bool is_text, is_whole;
+    double range[2];       /* numbers: the least and the greatest; NaN if there are none */
+    size_t category_count; /* text: its distinct values */
 } zg_mark_field;
 
 typedef struct {
@@ -30,12 +28,22 @@ typedef struct {
     const zg_mark_field *fields; /* every column, coordinates included */
 } zg_marks_info;
 
-/* Whether the address ends in .csv, .tsv, .txt, .swc (each also with .gz) or .npy. */
-bool zg_marks_is_file(const char *address);
+typedef enum { ZG_MARKS_UNKNOWN, ZG_MARKS_CSV, ZG_MARKS_SWC, ZG_MARKS_NPY } zg_marks_format;
 
-/* Reads and indexes a file. `reading` may be NULL. */
+/* By the ending: .csv, .tsv, .txt, .swc (each also with .gz) or .npy. */
+zg_marks_format zg_marks_format_of(const char *address);
+
+static inline bool zg_marks_is_file(const char *address) {
+    return zg_marks_format_of(address) != ZG_MARKS_UNKNOWN;
+}
+
+/* Reads and indexes a file; one of an unknown format is read as CSV. `reading` may be NULL. */
 zg_status zg_marks_open(const char *path, const zg_mark_reading *reading, const zg_io *io,
                         zg_marks **marks, zg_error *err);
+
+/* The same from a descriptor, which stays open. */
+zg_status zg_marks_read(int file, zg_marks_format format, const zg_mark_reading *reading,
+                        const zg_io *io, zg_marks **marks, zg_error *err);
 
 /* As zg_engine_add_marks and zg_engine_add_mark_generator. */
 zg_status zg_marks_from_columns(const zg_mark_column *columns, size_t column_count,

@@ -7,10 +7,10 @@
 
 enum { ZG_MARK_TEXT_SIZE = 2048 };
 
-/* What changes the table that is read from a file. Text is zero-filled, so memcmp compares two. */
+/* What changes the table that is read from a file. */
 typedef struct {
     char columns[4 * ZG_NAME_SIZE]; /* such as "x=East,y=North,track=none" */
-    char decimal;                   /* '.', ',' or 0 */
+    int decimal;                    /* 0 for a point, 1 for a comma, -1 if it is not known */
 } zg_mark_reading;
 
 typedef struct {
@@ -20,9 +20,8 @@ typedef struct {
 
 typedef struct {
     zg_mark_reading reading;
-    /* To the world: `transform`, then `scale` and the change of unit, then `offset`. */
-    zg_affine transform;
-    double scale[3], offset[3];
+    /* To the world: `affine`, `scale`, the change of unit, then `offset`. NaN changes nothing. */
+    double affine[12], scale[3], offset[3];
     char unit[ZG_NAME_SIZE]; /* a length, "voxel" for the first image's voxels, or "" */
 
     zg_mark_size radius, width; /* of points, and of strokes */
@@ -43,8 +42,10 @@ typedef struct {
 } zg_mark_style;
 
 static inline zg_mark_style zg_mark_style_default(void) {
-    return (zg_mark_style){.transform = zg_affine_identity(),
-                           .scale = {1, 1, 1},
+    return (zg_mark_style){.reading.decimal = -1,
+                           .affine = {NAN},
+                           .scale = {NAN, NAN, NAN},
+                           .offset = {NAN, NAN, NAN},
                            .radius = {NAN, false},
                            .width = {NAN, false},
                            .opacity = 1,

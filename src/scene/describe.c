@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "scene/color.h"
 #include "scene/form.h"
+#include "scene/marks_layer.h"
 #include "scene/resolve.h"
 #include "scene/values.h"
 
@@ -108,7 +109,7 @@ static zg_status put_layer(zg_json_writer *out, json_object *list, const zg_scen
     zg_json_put_text(out, object, "kind", zg_layer_kind_names[layer->kind]);
     zg_json_put_numbers(out, object, "to_world", (const double *)layer->to_world.m, 12);
     if (layer->kind == ZG_LAYER_MARKS)
-        return ZG_OK;
+        return zg_describe_marks(out, object, scene, layer, err);
     const zg_image *image = layer->stored;
     double edges[3];
     for (int axis = 0; axis < 3; axis++)
