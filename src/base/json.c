@@ -18,15 +18,22 @@ static size_t count_byte(const char *text, size_t size, char byte) {
     return count;
 }
 
-/* A parsed value takes hundreds of bytes, so the size of the text is no bound on memory. */
+/* A parsed value takes hundreds of bytes, so the size of the text is no bound on memory. And json-c
+ * before 0.17 crashes or drops members if memory runs out, so see first that there is enough. */
 static zg_status check_size(const char *text, size_t size, zg_error *err) {
+    enum { BYTES_PER_VALUE = 256, BYTES_PER_OBJECT = 1024 };
     if (size > ZG_JSON_MAX_BYTES)
         return too_large(err);
-    if (size > ZG_JSON_MAX_VALUES &&
-        count_byte(text, size, ',') + count_byte(text, size, '{') + count_byte(text, size, '[') >
-            ZG_JSON_MAX_VALUES)
+    size_t objects = count_byte(text, size, '{');
+    size_t values = objects + count_byte(text, size, ',') + count_byte(text, size, '[');
+    if (values > ZG_JSON_MAX_VALUES)
         return zg_fail(err, ZG_ERR_LIMIT, "the JSON has more than the limit of %d values",
                        ZG_JSON_MAX_VALUES);
+    void *volatile room =
+        malloc(4 * size + (values + 1) * BYTES_PER_VALUE + objects * BYTES_PER_OBJECT);
+    if (!room)
+        return zg_out_of_memory(err);
+    free(room);
     return ZG_OK;
 }
 

@@ -9,12 +9,13 @@
 #include "base/numbers.h"
 #include "store/transfer.h"
 
-#define FUNCTIONS(X)                                                                               \
-    X(curl_global_init)                                                                            \
-    X(curl_multi_init)                                                                             \
-    X(curl_multi_cleanup) X(curl_multi_setopt) X(curl_multi_add_handle)                            \
-        X(curl_multi_remove_handle) X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_wakeup)  \
-            X(curl_multi_info_read) X(curl_easy_getinfo)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(curl_global_init) X(curl_multi_init) X(curl_multi_cleanup) \
+    X(curl_multi_setopt) X(curl_multi_add_handle) X(curl_multi_remove_handle) \
+    X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_wakeup) \
+    X(curl_multi_info_read) X(curl_easy_getinfo)
+// clang-format on
 ZG_DYNAMIC_LIBRARY(curl, "libcurl.so.4", FUNCTIONS);
 
 enum { CANCEL_POLL_NANOSECONDS = 10000000, LONGEST_POLL_MILLISECONDS = 1000 };

@@ -55,15 +55,14 @@ static bool opens_section(char *line, const char *kind, const char *name) {
 
 static zg_status keep_setting(profile *settings, const char *key, const char *value,
                               zg_error *err) {
-    for (size_t i = 0; i < ZG_COUNT(profile_keys); i++) {
-        if (!*value || strcasecmp(key, profile_keys[i].name) != 0)
-            continue;
-        char **slot = &settings->values[profile_keys[i].which];
-        free(*slot);
-        if (!(*slot = strdup(value)))
-            return zg_out_of_memory(err);
-    }
-    return ZG_OK;
+    size_t i = 0;
+    while (i < ZG_COUNT(profile_keys) && strcasecmp(key, profile_keys[i].name) != 0)
+        i++;
+    if (i == ZG_COUNT(profile_keys))
+        return ZG_OK;
+    char **slot = &settings->values[profile_keys[i].which];
+    free(*slot);
+    return (*slot = strdup(value)) ? ZG_OK : zg_out_of_memory(err);
 }
 
 /* A key with no value, such as "s3 =", starts a block of indented settings for that service. */

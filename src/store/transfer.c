@@ -10,15 +10,15 @@
 #include "base/numbers.h"
 #include "store/address.h"
 
-#define FUNCTIONS(X)                                                                               \
-    X(curl_easy_init)                                                                              \
-    X(curl_easy_cleanup)                                                                           \
-    X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_strerror) X(curl_slist_append)            \
-        X(curl_slist_free_all) X(curl_version_info)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(curl_easy_init) X(curl_easy_cleanup) X(curl_easy_setopt) \
+    X(curl_easy_getinfo) X(curl_easy_strerror) X(curl_slist_append) \
+    X(curl_slist_free_all) X(curl_version_info)
+// clang-format on
 ZG_DYNAMIC_LIBRARY(curl, "libcurl.so.4", FUNCTIONS);
 
 #define SET(option, value) (curl.curl_easy_setopt(transfer->request, option, value) == CURLE_OK)
-#define UNKNOWN ZG_UNKNOWN_OFFSET
 
 enum {
     MOST_REDIRECTS = 10,
@@ -295,7 +295,7 @@ static zg_next take_length(zg_transfer *transfer) {
     const zg_response *response = &transfer->response;
     zg_read *read = &transfer->fetch->read;
     uint64_t total = response->code == 200 ? response->length : response->total;
-    if (total == UNKNOWN || !total) {
+    if (total == ZG_UNKNOWN_OFFSET || !total) {
         zg_fetch_fail(transfer->fetch, ZG_ERR_IO, "it is empty, or the server hides its length");
         return transfer->question++ == ZG_ASK_HEAD ? ZG_TRANSFER_AGAIN : ZG_TRANSFER_DONE;
     }
@@ -309,8 +309,8 @@ static zg_next take_length(zg_transfer *transfer) {
 static zg_next take_value(zg_transfer *transfer, bool ended_well) {
     zg_fetch *fetch = transfer->fetch;
     zg_server *server = transfer->server;
-    if (transfer->response.code == 200 && fetch->read.kind == ZG_READ_RANGE &&
-        transfer->response.length != fetch->read.size)
+    if (transfer->response.code == 200 && fetch->read.kind != ZG_READ_WHOLE &&
+        transfer->response.length > fetch->read.size)
         server->ignores_ranges = true;
     if (ended_well && zg_response_finish(&transfer->response)) {
         server->window = ZG_MIN(server->window + 1, ZG_MOST_IN_FLIGHT);

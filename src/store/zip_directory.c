@@ -42,9 +42,10 @@ static void read_zip64_field(const uint8_t *extra, size_t size, zg_zip_entry *en
 
 /* Returns the name without what tools put in front of it. */
 static const char *copy_name(char *out, const uint8_t *name, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        out[i] = (char)(name[i] == '\\' ? '/' : name[i]);
+    memcpy(out, name, length);
     out[length] = 0;
+    for (char *slash = out; (slash = strchr(slash, '\\'));)
+        *slash = '/';
     while (*out == '/' || !strncmp(out, "./", 2))
         out++;
     return out;

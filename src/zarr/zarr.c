@@ -193,7 +193,26 @@ static void find_consolidated(zg_zarr *zarr, json_object *const documents[DOCUME
     zarr->consolidated = json_object_is_type(metadata, json_type_object) ? metadata : NULL;
 }
 
-static void interpret(zg_zarr *zarr, known_node *known) {
+/* A folder that was deleted after consolidating must not come back as an array of fill. */
+static zg_status forget_if_deleted(const zg_zarr *zarr, zg_node *node, const zg_io *io,
+                                   zg_error *err) {
+    if (node->kind == ZG_NODE_ABSENT || !*node->path || zg_store_is_remote(zarr->store))
+        return ZG_OK;
+    char parent[ZG_KEY_SIZE];
+    ZG_TRY(zg_path_join(node->path, "..", parent, err));
+    const char *name = node->path + strlen(parent) + (*parent != 0);
+    zg_names siblings = {0};
+    zg_status status = zg_store_list(zarr->store, parent, io, &siblings, err);
+    bool exists = false;
+    for (size_t i = 0; i < siblings.count; i++)
+        exists |= !strcmp(siblings.items[i], name);
+    zg_names_clear(&siblings);
+    if (!exists)
+        *node = (zg_node){.format = zarr->format, .path = node->path};
+    return status;
+}
+
+static zg_status interpret(zg_zarr *zarr, known_node *known, const zg_io *io, zg_error *err) {
     known->read_at = zg_now();
     for (document which = ZARR_JSON; which < ZMETADATA; which++)
         if (!known->failure && !known->documents[ZARR_JSON])
@@ -201,8 +220,10 @@ static void interpret(zg_zarr *zarr, known_node *known) {
     if (!zarr->format)
         find_consolidated(zarr, known->documents);
     describe_node(&known->node, known->documents);
-    if (known->node.kind == ZG_NODE_ABSENT)
-        describe_from_consolidated(zarr, &known->node);
+    if (known->node.kind != ZG_NODE_ABSENT)
+        return ZG_OK;
+    describe_from_consolidated(zarr, &known->node);
+    return forget_if_deleted(zarr, &known->node, io, err);
 }
 
 static zg_status add_if_unknown(zg_zarr *zarr, const char *given, known_node **nodes, size_t *count,
@@ -229,10 +250,10 @@ zg_status zg_zarr_prefetch(zg_zarr *zarr, const char *const *paths, size_t count
     if (status == ZG_OK && unknown)
         status = read_documents(zarr, nodes, unknown, io, err);
     for (size_t i = 0; i < unknown; i++) {
-        if (status == ZG_OK) {
-            interpret(zarr, nodes[i]);
+        if (status == ZG_OK)
+            status = interpret(zarr, nodes[i], io, err);
+        if (status == ZG_OK)
             status = keep_node(zarr, &nodes[i], err);
-        }
         free_node(nodes[i]);
     }
     free(nodes);
@@ -245,10 +266,9 @@ zg_status zg_zarr_node(zg_zarr *zarr, const char *path, const zg_io *io, const z
     ZG_TRY(zg_path_join("", path, clean, err));
     ZG_TRY(zg_zarr_prefetch(zarr, &path, 1, io, err));
     const known_node *known = find_node(zarr, clean);
-    if (known->failure)
-        return zg_fail(err, known->failure->status, "%s", known->failure->message);
     *node = &known->node;
-    return ZG_OK;
+    return known->failure ? zg_fail(err, known->failure->status, "%s", known->failure->message)
+                          : ZG_OK;
 }
 
 zg_status zg_zarr_children(zg_zarr *zarr, const char *path, const zg_io *io, zg_names *names,

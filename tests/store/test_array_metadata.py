@@ -125,6 +125,8 @@ def test_consolidated_metadata_stands_in_but_never_overrules(tmp_path):
     assert_reads(data[:3], tmp_path, "a")
     own.unlink()
     assert_reads(data, tmp_path, "a")
+    shutil.rmtree(tmp_path / "a")
+    assert "a/.zarray: the array is missing" in refusal(tmp_path, "a")
 
 
 def test_inline_consolidated_metadata(tmp_path):

@@ -204,3 +204,11 @@ def test_https_checks_the_certificate(tmp_path, site, server, data):
         secure.fault = lambda r: Reply(301, headers={"Location": f"{server.url}/{r.key}"})
         assert "from https to plain http" in refusal(f"{secure.url}/sharded", env=trusting)
         assert not server.requests
+
+
+@pytest.mark.unsanitized
+def test_a_forked_child_makes_its_own_connections(server, data):
+    assert read_array(f"{server.url}/sharded", "", "-f").stdout == 3 * data.tobytes()
+    used = [r.connection for r in server.chunk_requests() if "=-" not in r.range]
+    before, child, after = (set(used[start : start + 5]) for start in (0, 5, 10))
+    assert not child & (before | after)

@@ -1,4 +1,4 @@
-"""Reads arrays through the library, with tests/tools/read_array, and writes them with zarr-python."""
+"""Reads arrays with tests/tools/read_array, and writes them with zarr-python."""
 
 import json
 import os

@@ -15,6 +15,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -219,4 +220,4 @@ class Server(ThreadingHTTPServer):
     def keys_read_twice(self):
         """The chunk keys of which some byte was served more than once."""
         spans = sorted((r.key, r.span or (0, 1)) for r in self.chunk_requests())
-        return {a[0] for a, b in zip(spans, spans[1:]) if a[0] == b[0] and b[1][0] < a[1][1]}
+        return {a[0] for a, b in pairwise(spans) if a[0] == b[0] and b[1][0] < a[1][1]}

@@ -1,3 +1,4 @@
 # What the end-to-end tests and the benchmarks need beside the program.
 read_array = executable('read_array', 'read_array.c', dependencies: internals_dep)
+shared_module('fail_allocation', 'fail_allocation.c', name_prefix: '')
 alias_target('test-tools', read_array)

@@ -1,14 +1,17 @@
-/* Reads one Zarr array, for tests and benchmarks.
+/* Reads one Zarr array, for tests and benchmarks. Its elements go to standard output, and the
+ * counters to standard error.
  *
- *     read_array ADDRESS PATH [-t THREADS] [-m BUFFER_BYTES] [-b START:STOP,...] [-r RUNS] [-k]
- * [-l]
- *
- * The elements of the array, or of the box -b, go to standard output, and the counters to standard
- * error. -r instead prints the milliseconds of each run as JSON; with -k the chunks are decoded but
- * not assembled. -l lists the children of a group. */
+ *     read_array ADDRESS PATH [OPTION...]
+ *       -t THREADS, -m BUFFER_BYTES
+ *       -b START:STOP,...  only this box
+ *       -r RUNS            print the milliseconds of each further run, as JSON, and no elements
+ *       -k                 decode the chunks, but do not assemble them
+ *       -f                 read again in the child of a fork, then again in the parent
+ *       -l                 list a group's children instead */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
@@ -19,7 +22,7 @@
 typedef struct {
     const char *box;
     int threads, runs;
-    bool discard, list;
+    bool discard, fork, list;
     size_t buffer_bytes;
 } options;
 
@@ -85,6 +88,12 @@ static zg_status read_array(zg_array *array, const options *given, const zg_io *
     box part;
     ZG_TRY(plan(zg_array_describe(array), given->box, &part, err));
     zg_status status = read_once(array, &part, given, io, err);
+    if (status == ZG_OK && given->fork) {
+        fflush(stdout);
+        if (fork() > 0)
+            wait(NULL);
+        status = read_once(array, &part, given, io, err);
+    }
     for (int run = 0; status == ZG_OK && run < given->runs; run++) {
         double start = zg_now();
         status = read_once(array, &part, given, io, err);
@@ -106,13 +115,14 @@ static zg_status list_children(zg_zarr *zarr, const char *path, const zg_io *io,
 
 static options parse_options(int argc, char **argv) {
     options given = {.threads = 2, .buffer_bytes = 256 << 20};
-    for (int option; (option = getopt(argc, argv, "t:m:b:r:kl")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "t:m:b:r:kfl")) != -1;) {
         long number = optarg ? strtol(optarg, NULL, 10) : 0;
         given.threads = option == 't' ? (int)number : given.threads;
         given.buffer_bytes = option == 'm' ? (size_t)number : given.buffer_bytes;
         given.box = option == 'b' ? optarg : given.box;
         given.runs = option == 'r' ? (int)number : given.runs;
         given.discard |= option == 'k';
+        given.fork |= option == 'f';
         given.list |= option == 'l';
     }
     return given;
