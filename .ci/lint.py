@@ -75,6 +75,13 @@ def python_commands(files: list[str]) -> Iterator[Command]:
         yield [sys.executable, "-m", "mypy", *typed]
 
 
+def page_commands(files: list[str]) -> Iterator[Command]:
+    if files:
+        # Debian's ESLint finds its modules unaided only under Debian's own Node.
+        yield ["env", "NODE_PATH=/usr/share/nodejs", "eslint", *files]
+        yield ["tsc", "--project", "apps/viewer"]
+
+
 def fault_of(command: Command) -> str:
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     return f"{' '.join(command[:5])}\n{done.stdout}" if done.returncode else ""
@@ -88,6 +95,7 @@ def main(paths: list[str]) -> int:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         commands = [
             *python_commands([file for file in files if file.endswith((".py", ".pyi"))]),
+            *page_commands([file for file in files if file.endswith(".js")]),
             *c_commands(c_files),
             *tidy_commands(c_files, Path(folder)),
         ]

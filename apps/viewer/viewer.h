@@ -8,8 +8,9 @@ typedef struct zg_viewer zg_viewer;
 
 /* Start from `zg_viewer_settings settings = {0}`. */
 typedef struct {
-    const char *host; /* the IPv4 address to listen on; NULL for loopback */
-    int port;         /* 0 for any free one */
+    const char *host;  /* the IPv4 address to listen on; NULL for loopback */
+    int port;          /* 0 for any free one */
+    zg_cancel *cancel; /* stops a start that is still opening the sources; may be NULL */
 } zg_viewer_settings;
 
 /* Serves a copy of the scene on threads of its own. It seals the scene's engine, so that clients

@@ -1,0 +1,202 @@
+/* The thread that draws and sends. A view gets quick JPEG drafts while it moves or loads, and one
+ * lossless frame when it rests. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "session.h"
+
+enum { DRAFT_QUALITY = 85 };
+
+static const double slice_seconds = 1.0 / 70, volume_seconds = 1.0 / 36; /* for a moving frame */
+static const double resting_seconds = 0.1; /* for a draft of a view that is only loading */
+static const double rest_seconds = 0.07;   /* without input, before the final frame */
+static const double wait_seconds = 0.5;    /* the longest that a view waits behind another */
+static const double slow_seconds = 0.3;    /* a final frame this slow to send follows a JPEG */
+
+static void send_piece(session *tab, parcel *item, size_t limit) {
+    size_t size = 0;
+    void *message = parcel_next_piece(item, limit, &size);
+    if (!message)
+        return;
+    link_sent(&tab->link, size, viewer_now());
+    pthread_mutex_unlock(&tab->lock);
+    tab->write(tab->user, message, size);
+    free(message);
+    pthread_mutex_lock(&tab->lock);
+}
+
+/* Panes that move together share the time of one frame. */
+static double choose_divisor(session *tab, pane *target, double now) {
+    int moving = 0;
+    for (int index = 0; index < MAX_PANES; index++) {
+        const view *shown = tab->panes[index].current;
+        moving += shown && now - shown->pose.time < rest_seconds;
+    }
+    const view *source = target->current;
+    double seconds =
+        moving ? (source->slice ? slice_seconds : volume_seconds) / moving : resting_seconds;
+    return pace_divisor(&target->pace[source->slice], (double)source->width * source->height,
+                        seconds, link_speed(&tab->link));
+}
+
+/* The page keeps its last picture, which is better than an empty one. */
+static bool worth_showing(const zg_draft *draft, bool must_be_whole) {
+    return draft->complete || (!must_be_whole && draft->coarsest_level >= 0);
+}
+
+static void paint_draft(session *tab, int index) {
+    pane *target = &tab->panes[index];
+    worker *self = &tab->painter;
+    frame *picture = &tab->picture;
+    double started = viewer_now(), divisor = choose_divisor(tab, target, started);
+    bool must_be_whole = target->current->whole && !target->data_shown;
+    bool slice = target->current->slice;
+    double data_since = target->data_since;
+    target->draft_due = INFINITY;
+
+    session_begin(tab, self, index);
+    parcel item = {0};
+    zg_error err;
+    zg_status status = frame_draft(picture, self->view, divisor, &self->cancel, &err);
+    if (!status && worth_showing(&picture->draft, must_be_whole))
+        status = frame_wrap(picture, tab->engine, index, DRAFT_QUALITY, &item, &err);
+    bool current = session_end(tab, self);
+
+    if (status) {
+        if (current)
+            session_report(tab, index, picture->id, &err);
+        return;
+    }
+    target->drafted_at = viewer_now();
+    target->draft_time = target->drafted_at - started;
+    target->budget_share = picture->draft.too_large ? 1 : 0;
+    if (current && picture->draft.complete)
+        target->loaded = true;
+    if (!picture->draft.complete && !target->loaded && !target->settled) {
+        target->wants_load = true;
+        pthread_cond_signal(&tab->loader.wake);
+    }
+    if (!item.header)
+        return;
+    pace_record(&target->pace[slice], (double)picture->width * picture->height, target->draft_time,
+                item.size);
+    if (target->data_since == data_since)
+        target->data_shown = true;
+    send_piece(tab, &item, SIZE_MAX);
+}
+
+static void attach_notice(zg_engine *engine, parcel *item) {
+    char *notice = zg_engine_notice(engine);
+    if (notice)
+        put(item->header, "notice", json_object_new_string(notice));
+    zg_free(notice);
+}
+
+static void paint_final(session *tab, int index) {
+    pane *target = &tab->panes[index];
+    worker *self = &tab->painter;
+    frame *picture = &tab->picture;
+    double speed = link_speed(&tab->link);
+
+    tab->finishing = true;
+    session_begin(tab, self, index);
+    parcel preview = {0}, lossless = {0};
+    zg_error err;
+    zg_status status = frame_finish(picture, self->view, &self->cancel, &err);
+    if (!status)
+        status = frame_wrap(picture, tab->engine, index, 0, &lossless, &err);
+    if (!status && (double)lossless.size / speed > slow_seconds)
+        status = frame_wrap(picture, tab->engine, index, DRAFT_QUALITY, &preview, &err);
+    if (!status)
+        attach_notice(tab->engine, &lossless);
+    bool current = session_end(tab, self);
+    tab->finishing = false;
+
+    if (current && !status) {
+        target->outbox[0] = preview;
+        target->outbox[1] = lossless;
+        target->settled = target->data_shown = true;
+        pthread_cond_signal(&tab->prefetcher.wake);
+        return;
+    }
+    parcel_clear(&preview);
+    parcel_clear(&lossless);
+    if (current && status != ZG_ERR_CANCELLED)
+        session_report(tab, index, picture->id, &err);
+}
+
+/* Whether `time` has come. If not, the painter must wake by then. */
+static bool is_due(double time, double now, double *wake) {
+    if (time > now)
+        *wake = fmin(*wake, time);
+    return time <= now;
+}
+
+static bool try_promoting(session *tab, int index, double now, double *wake) {
+    const pane *target = &tab->panes[index];
+    if (!target->waiting ||
+        !(target->data_shown || is_due(target->data_since + wait_seconds, now, wake)))
+        return false;
+    session_promote(tab, index);
+    return true;
+}
+
+static bool try_drafting(session *tab, int index, double now, double *wake) {
+    const pane *target = &tab->panes[index];
+    if (!target->current || target->settled || !link_is_clear(&tab->link) ||
+        !is_due(target->draft_due, now, wake))
+        return false;
+    paint_draft(tab, index);
+    return true;
+}
+
+static bool try_sending(session *tab, int index, double now, double *wake) {
+    (void)now, (void)wake;
+    parcel *item = tab->panes[index].outbox;
+    if (!item->header)
+        item++;
+    if (!item->header || !link_is_clear(&tab->link))
+        return false;
+    send_piece(tab, item, link_piece_size(&tab->link));
+    return true;
+}
+
+static bool try_finishing(session *tab, int index, double now, double *wake) {
+    const pane *target = &tab->panes[index];
+    if (!target->current || !target->loaded || target->settled || isfinite(target->draft_due) ||
+        !is_due(tab->changed_at + rest_seconds, now, wake))
+        return false;
+    paint_final(tab, index);
+    return true;
+}
+
+/* Does the most urgent thing, taking the panes in turn. False if there is nothing to do yet. */
+static bool step(session *tab, double *wake) {
+    static bool (*const tasks[])(session *, int, double, double *) = {try_promoting, try_drafting,
+                                                                      try_sending, try_finishing};
+    double now = viewer_now();
+    for (size_t task = 0; task < sizeof tasks / sizeof *tasks; task++)
+        for (int turn = 1; turn <= MAX_PANES; turn++)
+            if (tasks[task](tab, (tab->painter.pane + turn) % MAX_PANES, now, wake))
+                return true;
+    return false;
+}
+
+void *painter_run(void *argument) {
+    session *tab = argument;
+    pthread_mutex_lock(&tab->lock);
+    /* An empty message first, to measure the round trip. */
+    parcel greeting = {.header = json_object_new_object()};
+    send_piece(tab, &greeting, SIZE_MAX);
+    while (!tab->closing) {
+        double wake = INFINITY;
+        if (step(tab, &wake))
+            continue;
+        /* A tab at rest holds no picture. */
+        if (is_due(tab->changed_at + 2, viewer_now(), &wake))
+            frame_free(&tab->picture);
+        session_wait(tab, &tab->painter, wake);
+    }
+    pthread_mutex_unlock(&tab->lock);
+    return NULL;
+}

@@ -1,0 +1,76 @@
+/* Joins a WebSocket to a session. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "server.h"
+#include "session.h"
+
+enum { MAX_SESSIONS = 16, FINAL_FRAGMENT = 0x80, OPCODE_BITS = 0x0f };
+
+typedef struct {
+    session *tab;
+    char *text; /* the fragments of a message so far */
+    size_t length;
+} client;
+
+static void write_message(void *connection, const void *bytes, size_t size) {
+    /* A failed write needs no answer here: the reading side sees it too, and closes the session. */
+    mg_websocket_write(connection, MG_WEBSOCKET_OPCODE_BINARY, bytes, size);
+}
+
+static void on_ready(struct mg_connection *connection, void *user) {
+    zg_viewer *viewer = user;
+    client *peer =
+        atomic_fetch_add(&viewer->sessions, 1) < MAX_SESSIONS ? calloc(1, sizeof *peer) : NULL;
+    if (peer &&
+        session_open(viewer->engine, write_message, connection, &peer->tab, NULL) == ZG_OK) {
+        mg_set_user_connection_data(connection, peer);
+        return;
+    }
+    static const char refusal[] = "\x03\xf5Too many tabs are open"; /* 1013: try again later */
+    mg_websocket_write(connection, MG_WEBSOCKET_OPCODE_CONNECTION_CLOSE, refusal, strlen(refusal));
+    atomic_fetch_sub(&viewer->sessions, 1);
+    free(peer);
+}
+
+/* Returns 0 to close the connection. */
+static int on_data(struct mg_connection *connection, int bits, char *data, size_t size,
+                   void *user) {
+    (void)user;
+    client *peer = mg_get_user_connection_data(connection);
+    int opcode = bits & OPCODE_BITS;
+    if (!peer || (opcode != MG_WEBSOCKET_OPCODE_TEXT && opcode != MG_WEBSOCKET_OPCODE_CONTINUATION))
+        return 0;
+    char *text = size <= MAX_MESSAGE_BYTES - peer->length
+                     ? realloc(peer->text, peer->length + size + 1)
+                     : NULL;
+    if (!text)
+        return 0;
+    memcpy(text + peer->length, data, size);
+    peer->text = text;
+    peer->length += size;
+    if (!(bits & FINAL_FRAGMENT))
+        return 1;
+    text[peer->length] = '\0';
+    peer->length = 0;
+    /* A page cannot see the protocol's own pings, so it checks the line with these. */
+    if (strcmp(text, "ping") == 0)
+        return mg_websocket_write(connection, MG_WEBSOCKET_OPCODE_TEXT, "pong", 4) > 0;
+    return session_receive(peer->tab, text);
+}
+
+static void on_close(const struct mg_connection *connection, void *user) {
+    zg_viewer *viewer = user;
+    client *peer = mg_get_user_connection_data(connection);
+    if (!peer)
+        return;
+    mg_set_user_connection_data(connection, NULL);
+    session_close(peer->tab);
+    free(peer->text);
+    free(peer);
+    atomic_fetch_sub(&viewer->sessions, 1);
+}
+
+void socket_listen(zg_viewer *viewer, const char *path) {
+    mg_set_websocket_handler(viewer->context, path, NULL, on_ready, on_data, on_close, viewer);
+}
