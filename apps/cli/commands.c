@@ -4,6 +4,7 @@
 extern const cli_command cli_render;
 extern const cli_command cli_movie;
 extern const cli_command cli_zoomtest;
+extern const cli_command cli_view;
 extern const cli_command cli_pick;
 extern const cli_command cli_info;
 extern const cli_command cli_check;
@@ -13,6 +14,7 @@ extern const cli_command cli_devices;
 const cli_command *const cli_commands[] = {
     &cli_render,
     &cli_movie,
+    &cli_view,
     &cli_pick,
     &cli_info,
     &cli_check,

@@ -64,11 +64,17 @@ function setWindow(style, window) {
 
 /** Maps data values to and from fractions of a plot's width. */
 class Scale {
-  /** @param {Histogram | null} histogram */
-  constructor(histogram) {
+  /**
+   * A few hot pixels must not squeeze the window into a corner.
+   * @param {Histogram | undefined} histogram
+   * @param {number[]} window
+   */
+  constructor(histogram, window) {
+    const [low, high] = [Math.min(...window), Math.max(...window)];
     this.histogram = histogram;
-    this.low = histogram ? histogram.min : Infinity;
-    this.high = histogram ? histogram.max : -Infinity;
+    this.low = Math.max(histogram ? histogram.min : -Infinity, low - 2 * (high - low));
+    this.high = Math.min(histogram ? histogram.max : Infinity, high + 2 * (high - low));
+    this.include(window);
   }
 
   /**
@@ -264,8 +270,8 @@ export const toggleChannel = (layer, channel) =>
 /** @param {number} layer @param {number} channel */
 function details(layer, channel) {
   const style = () => styleIn(state.scene, layer, channel);
-  const scale = new Scale((description.layers[layer].channels || [])[channel].histogram);
-  scale.include(style().window);
+  const {histogram} = (description.layers[layer].channels || [])[channel];
+  const scale = new Scale(histogram, style().window);
   const automatic = () =>
     revise((scene) =>
       Object.assign(styleIn(scene, layer, channel), {window: 'auto', opacity: 'auto'}),

@@ -78,7 +78,10 @@ export const showIf = (element, condition) =>
  * @param {Resolved} resolved
  */
 function adoptLayers(resolved) {
-  Object.assign(description, resolved.description);
+  // The bounds stay those of the start, whichever layers are hidden later. Endless ones hold nulls.
+  const {bounds} = start.description;
+  const finite = bounds && Object.values(bounds).flat().every(Number.isFinite);
+  Object.assign(description, resolved.description, {bounds: finite ? bounds : null});
   state.scene.layers = copy(resolved.scene.layers);
   state.scene.layers.forEach((layer, index) => {
     const listed = layer.channels;

@@ -23,7 +23,7 @@
  * @property {{name: string, type: string, size: number}[]} [axes]
  * @property {number[] | null} times
  * @property {{shape: Record<string, number>}[]} [levels]
- * @property {{name: string, histogram: Histogram | null}[]} [channels]
+ * @property {{name: string, histogram?: Histogram}[]} [channels]
  * @property {{name: string, source: string}[]} [label_images]
  * @property {number} [count] of marks
  * @property {{name: string}[]} [fields]
