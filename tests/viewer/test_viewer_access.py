@@ -42,14 +42,20 @@ def test_the_printed_address_is_enough_for_the_page_and_all_its_files(viewer):
 
 def test_it_listens_on_loopback_alone(viewer):
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
-    listening = [row[1] for row in rows if row[3] == "0A" and row[1].endswith(f":{viewer.port:04X}")]
+    listening = [
+        row[1] for row in rows if row[3] == "0A" and row[1].endswith(f":{viewer.port:04X}")
+    ]
     assert listening == [f"0100007F:{viewer.port:04X}"]
 
 
 def test_every_request_needs_the_token(viewer):
     near = viewer.token[:-1] + ("0" if viewer.token[-1] != "0" else "1")
     for token in ("", near, viewer.token[:-1], viewer.token + "0"):
-        for path, body in ((f"/?token={token}", None), (f"/{token}/main.js", None), (f"/{token}/start", "{}")):
+        for path, body in (
+            (f"/?token={token}", None),
+            (f"/{token}/main.js", None),
+            (f"/{token}/start", "{}"),
+        ):
             status, text = fetch(viewer, path, body)
             assert status == 403 and viewer.token not in text
         with pytest.raises(InvalidStatus, match="403"):
@@ -63,12 +69,20 @@ def test_only_the_pages_own_files_are_served(viewer):
 
 def test_a_tunnel_may_change_the_port(viewer):
     for site in ("localhost:9000", "127.0.0.1:1", "[::1]:9000", "localhost"):
-        assert fetch(viewer, f"/{viewer.token}/start", "{}", Host=site, Origin=f"http://{site}")[0] == 200
+        assert (
+            fetch(viewer, f"/{viewer.token}/start", "{}", Host=site, Origin=f"http://{site}")[0]
+            == 200
+        )
 
 
 def test_other_hosts_and_origins_are_refused(viewer):
     page = f"/?token={viewer.token}"
-    for site in ("example.test", "localhost.example.test", "127.0.0.1.test:80", "localhost:1@a.test"):
+    for site in (
+        "example.test",
+        "localhost.example.test",
+        "127.0.0.1.test:80",
+        "localhost:1@a.test",
+    ):
         assert fetch(viewer, page, Host=site)[0] in (400, 403)
         assert fetch(viewer, page, Origin=f"http://{site}")[0] == 403
     for origin in ("null", "http://example.test"):
@@ -84,11 +98,23 @@ def test_a_scene_reaches_no_other_file_or_address(viewer, store, tmp_path):
     scene = viewer.scene(size=[32, 32])
     (tmp_path / "saved.json").write_text(json.dumps(scene))
     [image], relative = scene["layers"], os.path.relpath(secret, store)
-    sources = [secret, f"file://{secret}", f"{store}/{relative}", f"{store}/labels/../{relative}", relative,
-               f"../{relative}", tmp_path / "saved.json", tmp_path / "points.csv", tmp_path / "absent",
-               f"http://127.0.0.1:{viewer.port}/"]
-    changes = [{"layers": [image, {"kind": kind, "source": str(source)}]}
-               for source in sources for kind in ("image", "labels", "marks")]
+    sources = [
+        secret,
+        f"file://{secret}",
+        f"{store}/{relative}",
+        f"{store}/labels/../{relative}",
+        relative,
+        f"../{relative}",
+        tmp_path / "saved.json",
+        tmp_path / "points.csv",
+        tmp_path / "absent",
+        f"http://127.0.0.1:{viewer.port}/",
+    ]
+    changes = [
+        {"layers": [image, {"kind": kind, "source": str(source)}]}
+        for source in sources
+        for kind in ("image", "labels", "marks")
+    ]
     changes += [{"layers": [image | {"timestamps": str(tmp_path / "times.txt")}]}]
     changes += [{"saved_in": str(tmp_path), "layers": [{"source": "secret.zarr"}]}]
     with viewer.tab() as tab:
@@ -103,15 +129,25 @@ def test_a_scene_reaches_no_other_file_or_address(viewer, store, tmp_path):
 def test_a_movie_reaches_no_other_file(viewer, tmp_path):
     write_image(tmp_path / "secret.zarr", np.ones((8, 8), np.uint8))
     scene, secret = viewer.scene(size=[32, 32]), str(tmp_path / "secret.zarr")
-    for last in ({"view": {"image": secret}}, {"scene": scene | {"layers": [{"source": secret}]}}, {"scene": secret}):
-        keys = {"ziggurat_keyframes": 1, "keyframes": [{"seconds": 0, "scene": scene}, {"seconds": 1, **last}]}
+    for last in (
+        {"view": {"image": secret}},
+        {"scene": scene | {"layers": [{"source": secret}]}},
+        {"scene": secret},
+    ):
+        keys = {
+            "ziggurat_keyframes": 1,
+            "keyframes": [{"seconds": 0, "scene": scene}, {"seconds": 1, **last}],
+        }
         _, text = post(viewer, "export", scene=scene, format="mp4", fps=2, keyframes=keys)
         assert "error" in json.loads(text)
 
 
 def test_a_client_names_no_output(viewer):
     for name in ("npy", "png/../../escaped.png", None):
-        assert post(viewer, "export", scene=viewer.scene(), format=name) == (400, "the format must be png, jpg or mp4")
+        assert post(viewer, "export", scene=viewer.scene(), format=name) == (
+            400,
+            "the format must be png, jpg or mp4",
+        )
 
 
 def test_pictures_and_requests_are_bounded(viewer):
@@ -124,8 +160,11 @@ def test_pictures_and_requests_are_bounded(viewer):
         assert "limit" in tab.settle()[-1].header["error"]
 
 
-@pytest.mark.parametrize("message", ["{", "[]", "{}", '{"pane": 4}', '{"pane": -1}', b"\0", ['{"ack":1}', *[" " * 2**18] * 4]],
-                         ids=lambda message: str(message)[:12])
+@pytest.mark.parametrize(
+    "message",
+    ["{", "[]", "{}", '{"pane": 4}', '{"pane": -1}', b"\0", ['{"ack":1}', *[" " * 2**18] * 4]],
+    ids=lambda message: str(message)[:12],
+)
 def test_a_broken_or_overlong_message_closes_only_its_own_connection(viewer, message):
     with viewer.tab() as tab, viewer.connect() as socket:
         with pytest.raises(ConnectionClosed):
@@ -155,7 +194,11 @@ def test_it_opens_the_browser_or_prints_the_tunnel(store, tmp_path, over_ssh):
     opened, opener = tmp_path / "opened", tmp_path / "xdg-open"
     opener.write_text(f'#!/bin/sh\necho "$@" > {opened}.part; mv {opened}.part {opened}\n')
     opener.chmod(0o755)
-    env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "DISPLAY": ":9", "SSH_CONNECTION": "x"}
+    env = os.environ | {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "DISPLAY": ":9",
+        "SSH_CONNECTION": "x",
+    }
     if not over_ssh:
         del env["SSH_CONNECTION"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -37,7 +37,11 @@ def browser():
 class Page:
     def __init__(self, context, address):
         self.page = context.new_page()
-        self.mouse, self.press, self.label = self.page.mouse, self.page.keyboard.press, self.page.get_by_label
+        self.mouse, self.press, self.label = (
+            self.page.mouse,
+            self.page.keyboard.press,
+            self.page.get_by_label,
+        )
         self.page.goto(address)
 
     def button(self, name):
@@ -95,8 +99,13 @@ def open_page(browser, viewer):
         if options or not contexts:
             context = browser.new_context(viewport={"width": 800, "height": 560}, **options)
             context.on("weberror", lambda error: faults.append(error.error))
-            context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-            context.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
+            context.on(
+                "console", lambda line: "Security Policy" in line.text and faults.append(line.text)
+            )
+            context.on(
+                "request",
+                lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url),
+            )
             contexts.append(context)
         return Page(contexts[-1], address)
 
@@ -200,7 +209,14 @@ def test_keyframes_become_a_movie(open_page, store, tmp_path):
         page.type(label, text)
     count = ["ffprobe", "-v", "error", "-show_entries", "stream=width,nb_frames", "-of", "csv=p=0"]
     counted = subprocess.check_output([*count, page.download("Render movie")], text=True)
-    run("movie", store, size=(160, 120), fps=3, keyframes=page.download("Download keyframes"), output=tmp_path / "%d.png")
+    run(
+        "movie",
+        store,
+        size=(160, 120),
+        fps=3,
+        keyframes=page.download("Download keyframes"),
+        output=tmp_path / "%d.png",
+    )
     assert counted.strip() == f"160,{len(list(tmp_path.glob('*.png')))}" != "160,1"
 
 
@@ -240,7 +256,9 @@ def test_a_dropped_connection_recovers_and_meanwhile_the_last_frame_moves(open_p
         tunnel.cut()
         expect(page.page.locator("#progress")).to_contain_text("Reconnecting")
         page.drag(page.middle(), 40, 0)
-        expect(page.page.locator(".picture").first).to_have_css("transform", "matrix(1, 0, 0, 1, 40, 0)")
+        expect(page.page.locator(".picture").first).to_have_css(
+            "transform", "matrix(1, 0, 0, 1, 40, 0)"
+        )
         tunnel.down = False
         np.testing.assert_array_equal(page.picture()[:, 40:], first[:, :-40])
 

@@ -3,7 +3,7 @@
 import {bind, draggable, eye, menu, numberBox, row, slider} from './controls.js';
 import {h, svg} from './dom.js';
 import {clamp} from './format.js';
-import {changed, description, revise, showIf, state, watchValue} from './store.js';
+import {changed, description, modeInUse, revise, showIf, state, watchValue} from './store.js';
 
 /** @typedef {import('./types.js').Histogram} Histogram */
 /** @typedef {import('./types.js').Options} Options */
@@ -13,7 +13,7 @@ import {changed, description, revise, showIf, state, watchValue} from './store.j
 const MAX_OPACITY_POINTS = 16;
 
 /** @param {string} mode */
-export const drawsVolumeAs = (mode) => state.layout !== '2d' && state.mode === mode;
+export const drawsVolumeAs = (mode) => modeInUse() === mode;
 
 /**
  * The colours from the bottom of the window to its top.

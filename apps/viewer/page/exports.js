@@ -5,7 +5,7 @@ import {h, icon, showDialog, toast} from './dom.js';
 import {shellLine} from './format.js';
 import {activePane} from './pane.js';
 import {ask, render} from './server.js';
-import {firstGrid, showIf, state, watchValue} from './store.js';
+import {clock, showIf, state, watchValue} from './store.js';
 
 /** @typedef {import('./types.js').Scene} Scene */
 
@@ -130,8 +130,7 @@ export function showExport() {
   const saveScene = async () =>
     downloadJson((await ask('resolve', {scene: scene()})).scene, `${stem()}.json`);
   const format = bind(() => still, 'format'),
-    command = commandBox(scene, name),
-    grid = firstGrid();
+    command = commandBox(scene, name);
   showDialog(
     'Export',
     row(
@@ -143,7 +142,7 @@ export function showExport() {
     row(
       {label: 'Annotate'},
       checkbox(bind(() => state.scene, 'scale_bar')),
-      showIf(checkbox(bind(() => state.scene, 'timestamp')), () => grid && grid.times),
+      showIf(checkbox(bind(() => state.scene, 'timestamp')), () => clock()),
     ),
     h('h3', {}, 'The same picture from the command line'),
     command.box,

@@ -67,7 +67,8 @@ function labelControls(index) {
  * Names as one row of CSV, which is what the options take.
  * @param {Category[]} categories
  */
-const csvRow = (categories) => categories.map(({name}) => `"${name.replace(/"/g, '""')}"`).join();
+const csvRow = (categories) =>
+  categories.map(({name}) => `"${name.replace(/"/g, '""')}"`).join() || 'none';
 
 /** @param {number} index @param {Category} category */
 function categoryRow(index, {name, count, color, shown}) {
@@ -81,12 +82,12 @@ function categoryRow(index, {name, count, color, shown}) {
       }));
       const only = after.filter((each) => each.shown);
       // Keeping to the list that is in use leaves unlisted categories as they are.
-      const byOnly = only.length && (event.altKey || layer.mark_only);
-      layer.mark_only = byOnly ? csvRow(only) : '';
-      layer.mark_hide = byOnly ? '' : csvRow(after.filter((each) => !each.shown));
+      const byOnly = only.length && (event.altKey || layer.mark_only !== 'none');
+      layer.mark_only = csvRow(byOnly ? only : []);
+      layer.mark_hide = csvRow(byOnly ? [] : after.filter((each) => !each.shown));
     });
   const dot = h('i');
-  dot.style.background = color;
+  dot.style.background = color || 'var(--muted)';
   return h(
     'button',
     {
@@ -119,7 +120,7 @@ function categoryList(index) {
     );
   search.addEventListener('input', draw);
   const showAll = () =>
-    revise((scene) => Object.assign(scene.layers[index], {mark_only: '', mark_hide: ''}));
+    revise((scene) => Object.assign(scene.layers[index], {mark_only: 'none', mark_hide: 'none'}));
   const tools = h(
     'div',
     {class: 'ends'},

@@ -16,7 +16,17 @@ import {
 } from './controls.js';
 import {h, icon, iconButton} from './dom.js';
 import {activePane} from './pane.js';
-import {changed, description, firstGrid, hasDepth, showIf, state, watchValue} from './store.js';
+import {
+  changed,
+  description,
+  firstGrid,
+  hasDepth,
+  modeInUse,
+  revise,
+  showIf,
+  state,
+  watchValue,
+} from './store.js';
 
 const MAX_CLIP_PLANES = 6;
 
@@ -56,6 +66,9 @@ export function rendering() {
     ),
     showIf(checkbox(bind(scene, 'shading')), () => drawsVolumeAs('composite')),
   );
+  watchValue(element, modeInUse, () => {
+    if (['attenuated-mip', 'iso', 'composite'].includes(modeInUse())) revise(() => {});
+  });
   return showIf(element, showsVolume);
 }
 

@@ -6,7 +6,17 @@ import {h, iconButton, setIcon, setText} from './dom.js';
 import {clamp, short, symbol, toStep} from './format.js';
 import {goToPlane, planeIndex} from './navigate.js';
 import {panes, visiblePanes} from './pane.js';
-import {changed, description, firstGrid, planesAlong, showIf, state, watch} from './store.js';
+import {
+  changed,
+  clock,
+  description,
+  firstGrid,
+  markTimePoints,
+  planesAlong,
+  showIf,
+  state,
+  watch,
+} from './store.js';
 
 /**
  * @typedef {object} Axis
@@ -33,19 +43,24 @@ function spaceAxis(axis) {
 }
 
 /**
- * @param {{name: string, type: string, size: number}} axis
+ * @param {string} name
+ * @param {number} size
  * @param {number[] | null} times
  * @returns {Axis}
  */
-function indexAxis({name, type, size}, times) {
-  const get = () => (state.scene.at || {})[name] || 0;
+function indexAxis(name, size, times) {
+  const indexes = () => (typeof state.scene.at === 'object' && state.scene.at) || {};
+  const get = () => indexes()[name] || 0;
   return {
     label: name,
     count: size,
     get,
-    set: (index) => (state.scene.at = {...state.scene.at, [name]: clamp(index, 0, size - 1)}),
+    set: (index) => {
+      state.scene.at = {...indexes(), [name]: clamp(index, 0, size - 1)};
+      state.scene.time = 'auto';
+    },
     position: () =>
-      type === 'time' && times && description.time_unit
+      times && description.time_unit
         ? `${short(times[get()])} ${symbol(description.time_unit)}`
         : '',
     shown: () => true,
@@ -133,15 +148,21 @@ function sliderRow(axis) {
   });
 }
 
+/** Marks can run in time with no image that does. */
+function timeAxis() {
+  const layer = clock();
+  const axis = layer && (layer.axes || []).find(({type}) => type === 'time');
+  if (layer && axis) return indexAxis(axis.name, axis.size, layer.times);
+  return indexAxis('t', markTimePoints(), null);
+}
+
 export function sliderRows() {
   const grid = firstGrid();
-  const others = ((grid && grid.axes) || []).filter(
-    ({type}) => type !== 'space' && type !== 'channel',
-  );
-  const timeLast = others.sort((a, b) => Number(a.type === 'time') - Number(b.type === 'time'));
+  const others = ((grid && grid.axes) || []).filter(({type}) => type === 'other');
   axes = [
     ...[0, 1, 2].map(spaceAxis),
-    ...timeLast.map((axis) => indexAxis(axis, grid ? grid.times : null)),
+    ...others.map(({name, size}) => indexAxis(name, size, null)),
+    timeAxis(),
   ].filter(({count}) => count > 1);
   return axes.map(sliderRow);
 }

@@ -94,6 +94,8 @@ function adoptLayers(resolved) {
   });
 }
 
+export const modeInUse = () => (state.layout === '2d' ? 'slice' : state.mode);
+
 let revisions = Promise.resolve();
 
 /**
@@ -104,9 +106,12 @@ let revisions = Promise.resolve();
 export function revise(edit) {
   revisions = revisions
     .then(async () => {
-      const scene = copy(state.scene);
+      // Opacity, threshold and attenuation are chosen only for the mode that uses them.
+      const scene = copy({...state.scene, mode: modeInUse()});
       edit(scene);
-      adoptLayers(await ask('resolve', {scene}));
+      const resolved = await ask('resolve', {scene});
+      adoptLayers(resolved);
+      state.scene.attenuation = resolved.scene.attenuation;
     })
     .catch(toast)
     .then(changed);
@@ -121,9 +126,12 @@ export function adopt(resolved) {
   const {azimuth, elevation, roll, fov, pixel_size: pixelSize} = scene;
   const sliced = scene.mode === 'slice';
   state.scene = copy(scene);
-  // A time would override the slider's index, and a native view the camera.
-  for (const key of ['time', 'native']) delete state.scene[key];
   adoptLayers(resolved);
+  // Resolving has turned these into an index and visible channels, which they would override.
+  if (clock() || !markTimePoints()) state.scene.time = 'auto';
+  for (const {name, type} of description.layers.flatMap(({axes}) => axes || [])) {
+    if (type === 'channel' && typeof state.scene.at === 'object') delete state.scene.at[name];
+  }
   state.center = toVector(scene.center);
   state.layout = sliced ? '2d' : '3d';
   state.active = sliced ? 0 : VOLUME_PANE;
@@ -170,6 +178,15 @@ export async function load() {
 
 /** The first image or label layer, whose axes the sliders follow. */
 export const firstGrid = () => description.layers.find((layer) => layer.levels);
+
+/** The first layer that runs in time. */
+export const clock = () =>
+  description.layers.find(({axes}) =>
+    (axes || []).some(({type, size}) => type === 'time' && size > 1),
+  );
+
+export const markTimePoints = () =>
+  Math.max(...description.layers.map((layer) => layer.time_points || 0));
 
 /**
  * The planes of the data along a world axis: where they begin, their spacing and their number.

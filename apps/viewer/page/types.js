@@ -15,7 +15,7 @@
  * @property {string[]} choices
  *
  * @typedef {{min: number, max: number, counts: number[]}} Histogram
- * @typedef {{name: string, count: number, color: string, shown: boolean}} Category
+ * @typedef {{name: string, count: number, color: string | null, shown: boolean}} Category
  *
  * @typedef {object} LayerInfo
  * @property {string} dtype
@@ -26,6 +26,7 @@
  * @property {{name: string, histogram?: Histogram}[]} [channels]
  * @property {{name: string, source: string}[]} [label_images]
  * @property {number} [count] of marks
+ * @property {number} [time_points] of marks
  * @property {{name: string}[]} [fields]
  * @property {Category[]} [categories]
  *
