@@ -34,6 +34,13 @@ typedef struct {
     bool too_large; /* the view exceeds the memory budget: only zg_render can finish it */
     int64_t bricks_wanted, bricks_resident;
     int coarsest_level; /* the coarsest level drawn anywhere in the first layer; -1 if none */
+    double level;       /* the first layer's wanted level, plus the share of the next */
+    bool holes;         /* somewhere nothing could stand in */
+
+    /* Set these or zero them. The call names each brick of the first layer that was wanted and
+     * drawn: the level drawn there, a corner in the world, and its three edges in turn. */
+    void (*brick)(void *user, int level, const double corner[3], const double edges[9]);
+    void *user;
 } zg_draft;
 
 /* Draws at once from what is in memory, with coarser levels standing in for what is not. */

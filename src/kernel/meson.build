@@ -1,0 +1,22 @@
+# Lanes that are masked off compute on wild values, so integers wrap.
+kernel_arguments = ['-fwrapv']
+if get_option('b_sanitize') != 'none'
+  kernel_arguments += '-DZG_CHECK_SLOTS'
+endif
+
+kernel_targets = {'portable': ['-DZG_LANES=4']}
+if host_machine.cpu_family() == 'x86_64'
+  kernel_targets += {
+    'avx2': ['-DZG_LANES=8', '-mavx2', '-mfma', '-mbmi'],
+    'avx512': ['-DZG_LANES=16', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma', '-mbmi'],
+  }
+endif
+
+foreach name, arguments : kernel_targets
+  kernel_variants += static_library('kernel_' + name, 'cpu.c',
+    c_args: kernel_arguments + arguments + ['-DZG_CPU_KERNEL=zg_kernel_' + name],
+    include_directories: private_include,
+    implicit_include_directories: false,
+    gnu_symbol_visibility: 'hidden',
+    pic: true)
+endforeach

@@ -30,6 +30,12 @@ typedef enum {
     ZG_MODE_COMPOSITE
 } zg_mode;
 
+/* Whether each channel comes out as one data value for each pixel. */
+static inline bool zg_mode_has_values(zg_mode mode) {
+    return mode == ZG_MODE_SLICE || mode == ZG_MODE_MIP || mode == ZG_MODE_MINIP ||
+           mode == ZG_MODE_MEAN;
+}
+
 typedef enum { ZG_LAYER_IMAGE, ZG_LAYER_LABELS, ZG_LAYER_MARKS } zg_layer_kind;
 
 typedef struct {

@@ -1,0 +1,64 @@
+#include "kernel/cpu.h"
+
+#include "kernel/step.h"
+
+_Static_assert(sizeof(zg_slot) == ZG_SLOT_VOXELS_AT, "voxels follow the header");
+
+/* Rows of packets run to and fro, so that each packet is next to the one before. */
+ZG_INLINE void run_tile(const zg_memory *shared, int kind, int step_at, int columns, int rows,
+                        bool simple) {
+    const zg_memory memory = *shared; /* no store can change a local copy */
+    bool square = ZG_STEP_CASTS_RAYS(kind);
+    int width = square ? ZG_SQUARE_WIDTH : ZG_LANES, height = square ? ZG_SQUARE_HEIGHT : 1;
+    vf hint = splat(INFINITY);
+    for (int y = 0; y < rows && memory.tile_row + y < memory.height; y += height)
+        for (int i = 0; i < columns; i += width) {
+            int x = memory.tile_column + (square && y / height % 2 ? columns - width - i : i);
+            if (x < memory.width)
+                run_step(&memory, kind, step_at, x, memory.tile_row + y, &hint, simple);
+        }
+}
+
+/* Each is a function of its own, so that it has the registers to itself. */
+#define TILE_RUNNER(name, kind, simple)                                                            \
+    static void name(const zg_memory *memory, int step_at, int columns, int rows) {                \
+        run_tile(memory, kind, step_at, columns, rows, simple);                                    \
+    }
+
+TILE_RUNNER(slice, ZG_STEP_SLICE, false)
+TILE_RUNNER(label_slice, ZG_STEP_LABEL_SLICE, false)
+TILE_RUNNER(extreme, ZG_STEP_EXTREME, false)
+TILE_RUNNER(simple_extreme, ZG_STEP_EXTREME, true)
+TILE_RUNNER(attenuated, ZG_STEP_ATTENUATED, false)
+TILE_RUNNER(mean, ZG_STEP_MEAN, false)
+TILE_RUNNER(iso, ZG_STEP_ISO, false)
+TILE_RUNNER(simple_iso, ZG_STEP_ISO, true)
+TILE_RUNNER(composite, ZG_STEP_COMPOSITE, false)
+TILE_RUNNER(simple_composite, ZG_STEP_COMPOSITE, true)
+TILE_RUNNER(label_rays, ZG_STEP_LABEL_RAYS, false)
+TILE_RUNNER(simple_label_rays, ZG_STEP_LABEL_RAYS, true)
+TILE_RUNNER(fill, ZG_STEP_FILL, false)
+TILE_RUNNER(labels, ZG_STEP_PAINT_LABELS, false)
+TILE_RUNNER(overlay, ZG_STEP_PAINT_OVERLAY, false)
+TILE_RUNNER(finish, ZG_STEP_FINISH, false)
+TILE_RUNNER(export, ZG_STEP_EXPORT, false)
+
+void ZG_CPU_KERNEL(const zg_memory *memory, int step_at, int columns, int rows) {
+    static zg_cpu_kernel *const runners[][2] = {
+        [ZG_STEP_SLICE] = {slice},
+        [ZG_STEP_LABEL_SLICE] = {label_slice},
+        [ZG_STEP_EXTREME] = {extreme, simple_extreme},
+        [ZG_STEP_ATTENUATED] = {attenuated, attenuated},
+        [ZG_STEP_MEAN] = {mean, mean},
+        [ZG_STEP_ISO] = {iso, simple_iso},
+        [ZG_STEP_COMPOSITE] = {composite, simple_composite},
+        [ZG_STEP_LABEL_RAYS] = {label_rays, simple_label_rays},
+        [ZG_STEP_FILL] = {fill},
+        [ZG_STEP_PAINT_LABELS] = {labels},
+        [ZG_STEP_PAINT_OVERLAY] = {overlay},
+        [ZG_STEP_FINISH] = {finish},
+        [ZG_STEP_EXPORT] = {export},
+    };
+    int kind = memory->words[step_at];
+    runners[kind][is_simple(memory, kind, step_at)](memory, step_at, columns, rows);
+}

@@ -1,0 +1,178 @@
+/* Label surfaces. A ray visits every voxel that it crosses, and empty blocks in one stride. Which
+ * voxel it is in follows from the same sums that give the crossings, so no start or stride can
+ * change what it meets. */
+#ifndef ZG_KERNEL_LABEL_RAYS_H
+#define ZG_KERNEL_LABEL_RAYS_H
+
+#include "kernel/ids.h"
+#include "kernel/look.h"
+#include "kernel/run.h"
+
+#define ZG_SMOOTH_REACH 2
+
+typedef struct {
+    vf start[3]; /* the coordinate at 0, counted from voxel faces */
+    vf per_step[3];
+    vf rising[3]; /* 1 where the coordinate grows, else 0 */
+} zg_crossings;
+
+ZG_INLINE vf crossing(const zg_crossings *crossings, int axis, vf face) {
+    return (face - crossings->start[axis]) * crossings->per_step[axis];
+}
+
+ZG_INLINE vm moves(const zg_crossings *crossings, int axis) {
+    return lt(splat(0), vabs(crossings->per_step[axis]));
+}
+
+ZG_INLINE vf entering(const zg_crossings *crossings, int axis, vf voxel) {
+    vf at = crossing(crossings, axis, voxel + (1.0f - crossings->rising[axis]));
+    return choose(moves(crossings, axis), at, splat(-INFINITY));
+}
+
+/* Guesses a little ahead, then steps back if that face has not been crossed yet. */
+ZG_INLINE void voxel_at(const zg_cursor *cursor, const zg_crossings *crossings, vf t, vf voxel[3]) {
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+        vf sense = choose(moves(crossings, axis),
+                          vfma(crossings->rising[axis], splat(2), splat(-1)), splat(0));
+        vf guess =
+            vfloor(vfma(t, cursor->step[axis], vfma(sense, splat(0.25f), crossings->start[axis])));
+        voxel[axis] = choose(lt(t, entering(crossings, axis, guess)), guess - sense, guess);
+    }
+}
+
+/* When the ray leaves its voxel, or for `empty` lanes its block. */
+ZG_INLINE vf leaving(const zg_cursor *cursor, const zg_crossings *crossings, const vf voxel[3],
+                     vm empty) {
+    const int block = 1 << ZG_BLOCK_SHIFT;
+    vf soonest = splat(INFINITY);
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+        vf into_block = to_float((to_int(voxel[axis]) + cursor->whole[axis]) & (block - 1));
+        vf rising = crossings->rising[axis];
+        vf face =
+            voxel[axis] + choose(empty, vfma(rising, splat((float)block), -into_block), rising);
+        soonest =
+            choose(moves(crossings, axis), vmin(crossing(crossings, axis, face), soonest), soonest);
+    }
+    return soonest;
+}
+
+/* The slope of the label's own mask, blurred over five voxels each way. */
+ZG_FUNCTION void smooth_normal(const zg_cursor *cursor, const vf voxel[3], vf t, vm lanes,
+                               vf gradient[3]) {
+    enum { WIDTH = 2 * ZG_SMOOTH_REACH + 1 };
+    vf position[3], weight[3][WIDTH], slope[3][WIDTH];
+    cursor_position(cursor, t, position);
+    for (int axis = 0; axis < 3; axis++) {
+        gradient[axis] = splat(0);
+        vf weights = splat(0), slopes = splat(0);
+        for (int i = 0; i < WIDTH; i++) {
+            vf away =
+                (voxel[axis] - position[axis] + (float)(i - ZG_SMOOTH_REACH)) * (2.0f / WIDTH);
+            vf bell = vmax(1.0f - away * away, splat(0));
+            weights += weight[axis][i] = bell * bell;
+            slopes += slope[axis][i] = bell * away;
+        }
+        for (int i = 0; i < WIDTH; i++) /* so that a flat mask has no slope */
+            slope[axis][i] -= weight[axis][i] * (slopes / weights);
+    }
+    zg_ids own = sample_ids(cursor, voxel, 3, lanes);
+    for (int n = 0; n < WIDTH * WIDTH; n++) {
+        int y = n % WIDTH, z = n / WIDTH;
+        vf weights = splat(0), slopes = splat(0);
+        for (int x = 0; x < WIDTH; x++) {
+            vf other[3] = {voxel[0] + (float)(x - ZG_SMOOTH_REACH),
+                           voxel[1] + (float)(y - ZG_SMOOTH_REACH),
+                           voxel[2] + (float)(z - ZG_SMOOTH_REACH)};
+            vm alike = same_ids(sample_ids(cursor, other, 3, lanes), own);
+            weights += choose(alike, weight[0][x], splat(0));
+            slopes += choose(alike, slope[0][x], splat(0));
+        }
+        gradient[0] += slopes * weight[1][y] * weight[2][z];
+        gradient[1] += weights * slope[1][y] * weight[2][z];
+        gradient[2] += weights * weight[1][y] * slope[2][z];
+    }
+}
+
+/* Records the label that `lanes` found in `voxel`. */
+ZG_INLINE void record_hits(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
+                           const zg_cursor *cursor, const zg_crossings *crossings,
+                           const vf voxel[3], vm lanes) {
+    ZG_GLOBAL const zg_cast *cast = walk->cast;
+    vf enters[3], t = splat(-INFINITY), gradient[3], normal[3], light = splat(1), gloss = splat(0);
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) t =
+        vmax(enters[axis] = entering(crossings, axis, voxel[axis]), t);
+    vm cut = lt(t + 0x1p-8f, ray->begin);
+    if (cast->shaded == 2) {
+        smooth_normal(cursor, voxel, t, lanes, gradient);
+    } else {
+        vm undecided = lanes;
+        ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+            vm face = undecided & le(t, enters[axis]);
+            gradient[axis] = choose(face, splat(1), splat(0));
+            undecided = without(undecided, face);
+        }
+    }
+    if (cast->shaded) {
+        turn_to_view(tap, gradient, normal);
+        ZG_UNROLL for (int axis = 0; axis < 3; axis++) normal[axis] =
+            choose(cut, splat(0), normal[axis]);
+        light = light_on(normal, &gloss);
+    }
+    zg_ids ids = sign_extended(sample_ids(cursor, voxel, 3, lanes), cast->id_sign_bit);
+    update_plane(walk->packet, cast->plane + ZG_ID_LOW, lanes, from_bits(ids.low));
+    update_plane(walk->packet, cast->plane + ZG_ID_HIGH, lanes, from_bits(ids.high));
+    update_plane(walk->packet, cast->plane + ZG_ID_DEPTH, lanes,
+                 depth_of(cast, vmax(t, ray->begin)));
+    update_plane(walk->packet, cast->plane + ZG_ID_LIGHT, lanes, light + gloss);
+}
+
+/* Returns the lanes that met a shown label in this segment. */
+ZG_INLINE vm search_labels(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
+                           const zg_cursor *cursor) {
+    ZG_GLOBAL const zg_slot *slot = cursor->slot;
+    vm lanes = walk->lanes, hits = no_lanes();
+    if (slot->stored == ZG_STORED_UNIFORM && (slot->id[0] | slot->id[1]) == 0)
+        return hits;
+    zg_crossings crossings;
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+        crossings.start[axis] = cursor->part[axis] + ZG_HALF_UP;
+        crossings.per_step[axis] =
+            slot->level == tap->level ? ray->per_step[axis] : reciprocal(cursor->step[axis]);
+        crossings.rising[axis] = choose(lt(splat(0), crossings.per_step[axis]), splat(1), splat(0));
+    }
+    vf t = walk->first, voxel[3];
+    while (any_lane(lanes)) {
+        voxel_at(cursor, &crossings, t, voxel);
+        vm empty = slot->bounds_at ? same(block_word(cursor, voxel), splat_int(0)) : no_lanes();
+        vm filled = without(lanes, empty);
+        if (any_lane(filled)) {
+            zg_ids ids =
+                sign_extended(sample_ids(cursor, voxel, 3, filled), walk->cast->id_sign_bit);
+            hits |= shown_ids(walk->packet, walk->cast, ids, filled);
+            lanes = without(lanes, hits);
+        }
+        vf next = leaving(cursor, &crossings, voxel, empty);
+        lanes &= lt(t, next) & lt(next, walk->stop);
+        t = choose(lanes, next, t);
+    }
+    if (any_lane(hits))
+        record_hits(walk, ray, tap, cursor, &crossings, voxel, hits);
+    return hits;
+}
+
+ZG_INLINE void cast_label_rays(zg_packet packet, ZG_GLOBAL const zg_cast *cast, bool simple) {
+    zg_walk walk;
+    zg_tap_states states;
+    if (!start_walk(&walk, &states, packet, cast, splat(INFINITY), true, simple))
+        return;
+    end_rays(&walk, lt(read_plane(packet, cast->plane + ZG_ID_DEPTH), splat(INFINITY)));
+    while (next_segment(&walk, &states, true, simple))
+        for (int t = 0; t < ZG_WALK_TAPS(&walk, simple); t++) {
+            zg_cursor cursor;
+            if (tap_cursor(&walk, &states, t, 0, &cursor, simple))
+                end_rays(&walk, search_labels(&walk, &states.rays[t], walk.taps + t, &cursor));
+        }
+    finish_walk(&walk);
+}
+
+#endif

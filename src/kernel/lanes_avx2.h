@@ -1,0 +1,75 @@
+/* Eight lanes of AVX2 with FMA. */
+#ifndef ZG_KERNEL_LANES_AVX2_H
+#define ZG_KERNEL_LANES_AVX2_H
+
+#include <immintrin.h>
+
+typedef vi vm;
+
+ZG_INLINE vm lt(vf a, vf b) {
+    return a < b;
+}
+ZG_INLINE vm le(vf a, vf b) {
+    return a <= b;
+}
+ZG_INLINE vm same(vi a, vi b) {
+    return a == b;
+}
+ZG_INLINE vm without(vm a, vm b) {
+    return a & ~b;
+}
+ZG_INLINE unsigned mask_bits(vm mask) {
+    return (unsigned)_mm256_movemask_ps((vf)mask);
+}
+ZG_INLINE vf choose(vm mask, vf yes, vf no) {
+    return _mm256_blendv_ps(no, yes, (vf)mask);
+}
+ZG_INLINE vf vmin(vf a, vf b) {
+    return _mm256_min_ps(a, b);
+}
+ZG_INLINE vf vmax(vf a, vf b) {
+    return _mm256_max_ps(a, b);
+}
+ZG_INLINE vf vfma(vf a, vf b, vf c) {
+    return _mm256_fmadd_ps(a, b, c);
+}
+ZG_INLINE vf vsqrt(vf x) {
+    return _mm256_sqrt_ps(x);
+}
+ZG_INLINE vf vfloor(vf x) {
+    return _mm256_floor_ps(x);
+}
+ZG_INLINE vi to_int(vf x) {
+    return (vi)_mm256_cvttps_epi32(x);
+}
+
+ZG_INLINE vi at_most(vi index, int last) {
+    return (vi)_mm256_min_epu32((__m256i)index, _mm256_set1_epi32(last));
+}
+
+ZG_INLINE float least(vf x) {
+    __m128 half = _mm_min_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
+    half = _mm_min_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_min_ss(half, _mm_movehdup_ps(half)));
+}
+
+ZG_INLINE vi gather_words(const uint8_t *base, vi byte_offset) {
+    return (vi)_mm256_i32gather_epi32((const int *)base, (__m256i)byte_offset, 1);
+}
+
+ZG_INLINE vi gather_close_pairs(const uint8_t *base, vi index) {
+    return gather_words(base, index * 2);
+}
+
+ZG_INLINE void store_rgb(uint8_t *out, vi packed, int count) {
+    __m256i triples = _mm256_shuffle_epi8(
+        (__m256i)packed, _mm256_broadcastsi128_si256(
+                             _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0)));
+    triples = _mm256_permutevar8x32_epi32(triples, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
+    if (count == ZG_LANES)
+        memcpy(out, &triples, (size_t)3 * ZG_LANES);
+    else
+        memcpy(out, &triples, (size_t)3 * count);
+}
+
+#endif

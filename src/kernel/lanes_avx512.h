@@ -1,0 +1,82 @@
+/* Sixteen lanes of AVX-512. */
+#ifndef ZG_KERNEL_LANES_AVX512_H
+#define ZG_KERNEL_LANES_AVX512_H
+
+#include <immintrin.h>
+
+typedef __mmask16 vm;
+
+ZG_INLINE vm lt(vf a, vf b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
+}
+ZG_INLINE vm le(vf a, vf b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+}
+ZG_INLINE vm same(vi a, vi b) {
+    return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
+}
+ZG_INLINE vm without(vm a, vm b) {
+    return _kandn_mask16(b, a);
+}
+ZG_INLINE unsigned mask_bits(vm mask) {
+    return mask;
+}
+ZG_INLINE vf choose(vm mask, vf yes, vf no) {
+    return _mm512_mask_blend_ps(mask, no, yes);
+}
+
+/* Both give `b` if either is NaN. */
+ZG_INLINE vf vmin(vf a, vf b) {
+    return _mm512_min_ps(a, b);
+}
+ZG_INLINE vf vmax(vf a, vf b) {
+    return _mm512_max_ps(a, b);
+}
+
+ZG_INLINE vf vfma(vf a, vf b, vf c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+ZG_INLINE vf vsqrt(vf x) {
+    return _mm512_sqrt_ps(x);
+}
+ZG_INLINE vf vfloor(vf x) {
+    return _mm512_floor_ps(x);
+}
+ZG_INLINE vi to_int(vf x) {
+    return (vi)_mm512_cvttps_epi32(x);
+}
+
+/* Negative lanes become `last` too. */
+ZG_INLINE vi at_most(vi index, int last) {
+    return (vi)_mm512_min_epu32((__m512i)index, _mm512_set1_epi32(last));
+}
+
+ZG_INLINE float least(vf x) {
+    return _mm512_reduce_min_ps(x);
+}
+
+ZG_INLINE vi gather_words(const uint8_t *base, vi byte_offset) {
+    return (vi)_mm512_i32gather_epi32((__m512i)byte_offset, base, 1);
+}
+
+/* Along a row of pixels the lanes often read within 64 bytes: one load and a permute. */
+ZG_INLINE vi gather_close_pairs(const uint8_t *base, vi index) {
+    int first = index[0];
+    __m512i offset = (__m512i)(index - first);
+    if (_mm512_cmpgt_epu32_mask(offset, _mm512_set1_epi32(30)))
+        return gather_words(base, index * 2);
+    vi pairs = (vi)offset * 0x10001 + 0x10000;
+    return (vi)_mm512_permutexvar_epi16((__m512i)pairs,
+                                        _mm512_loadu_si512(base + (size_t)first * 2));
+}
+
+ZG_INLINE void store_rgb(uint8_t *out, vi packed, int count) {
+    __m512i triples = _mm512_shuffle_epi8(
+        (__m512i)packed,
+        _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0)));
+    triples = _mm512_permutexvar_epi32(
+        _mm512_setr_epi32(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0), triples);
+    _mm512_mask_storeu_epi8(out, (UINT64_C(1) << (3 * count)) - 1, triples);
+}
+
+#endif

@@ -1,0 +1,181 @@
+/* What the CPU targets share, over the compiler's vector types. */
+#ifndef ZG_KERNEL_LANES_CPU_H
+#define ZG_KERNEL_LANES_CPU_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define ZG_INLINE static inline __attribute__((always_inline))
+#define ZG_FUNCTION static __attribute__((noinline, unused))
+#define ZG_UNROLL _Pragma("GCC unroll 4")
+
+/* Sanitised builds prove that the guards on slot reads never act. */
+#ifdef ZG_CHECK_SLOTS
+#include <assert.h>
+#define ZG_CHECK(condition) assert(condition)
+#else
+#define ZG_CHECK(condition) ((void)0)
+#endif
+
+/* The GPU compiles a program for each count; here they are read at run time. */
+#define ZG_TAPS(cast) ((cast)->tap_count)
+#define ZG_CHANNELS(cast) ((cast)->channel_count)
+#define ZG_TAP_ROOM ZG_MAX_TAPS
+#define ZG_RUN_ROOM ZG_MAX_RUN
+#define ZG_EACH_SAMPLE(i, count) for (int i = 0; (i) < (count); (i)++)
+
+#if ZG_LANES == 4
+#define ZG_SQUARE_WIDTH 2
+#else
+#define ZG_SQUARE_WIDTH 4
+#endif
+#define ZG_SQUARE_HEIGHT (ZG_LANES / ZG_SQUARE_WIDTH)
+
+typedef float vf __attribute__((vector_size(4 * ZG_LANES)));
+typedef int32_t vi __attribute__((vector_size(4 * ZG_LANES)));
+typedef uint32_t vu __attribute__((vector_size(4 * ZG_LANES)));
+
+#if ZG_LANES == 16
+#include "kernel/lanes_avx512.h"
+#elif ZG_LANES == 8
+#include "kernel/lanes_avx2.h"
+#else
+#include "kernel/lanes_portable.h"
+#endif
+
+ZG_INLINE vf splat(float x) {
+    return x - (vf){0};
+}
+ZG_INLINE vi splat_int(int x) {
+    return x + (vi){0};
+}
+ZG_INLINE vf to_float(vi x) {
+    return __builtin_convertvector(x, vf);
+}
+ZG_INLINE vi to_bits(vf x) {
+    return (vi)x;
+}
+ZG_INLINE vf from_bits(vi x) {
+    return (vf)x;
+}
+ZG_INLINE vi high_half(vi x) {
+    return (vi)((vu)x >> 16);
+}
+ZG_INLINE vi choose_int(vm mask, vi yes, vi no) {
+    return (vi)choose(mask, (vf)yes, (vf)no);
+}
+ZG_INLINE vm no_lanes(void) {
+    return (vm){0};
+}
+ZG_INLINE bool any_lane(vm mask) {
+    return mask_bits(mask) != 0;
+}
+ZG_INLINE int first_lane(vm mask) {
+    return __builtin_ctz(mask_bits(mask));
+}
+ZG_INLINE bool in_lane(vm mask, int lane) {
+    return mask_bits(mask) >> lane & 1;
+}
+ZG_INLINE int lane_of(vi x, int lane) {
+    return x[lane];
+}
+
+/* The first lane of `mask` with the least x, which is finite. */
+ZG_INLINE int least_lane(vf x, vm mask) {
+    x = choose(mask, x, splat(INFINITY));
+    return first_lane(le(x, splat(least(x))));
+}
+
+/* A packet is a square of pixels, which keeps rays together, or else a piece of a row. */
+ZG_INLINE vf lane_column(bool square) {
+    vf column = {0};
+    _Pragma("GCC unroll 16") for (int i = 0; i < ZG_LANES; i++) column[i] =
+        (float)(square ? i % ZG_SQUARE_WIDTH : i);
+    return column;
+}
+
+ZG_INLINE vf lane_row(bool square) {
+    vf row = {0};
+    _Pragma("GCC unroll 16") for (int i = 0; i < ZG_LANES; i++) {
+        int below = square ? i / ZG_SQUARE_WIDTH : 0;
+        row[i] = (float)below;
+    }
+    return row;
+}
+
+/* Rows are `pitch` words apart. */
+ZG_INLINE vi load_packet(const int *first, int pitch, bool square) {
+    vi packet;
+    if (!square) {
+        memcpy(&packet, first, sizeof packet);
+        return packet;
+    }
+    _Pragma("GCC unroll 16") for (int i = 0; i < ZG_LANES; i++) packet[i] =
+        first[i / ZG_SQUARE_WIDTH * pitch + i % ZG_SQUARE_WIDTH];
+    return packet;
+}
+
+ZG_INLINE void store_packet(int *first, int pitch, bool square, vi packet) {
+    size_t row_bytes = square ? sizeof packet / ZG_SQUARE_HEIGHT : sizeof packet;
+    ZG_UNROLL for (size_t row = 0; row < sizeof packet / row_bytes; row++)
+        memcpy(first + row * pitch, (char *)&packet + row * row_bytes, row_bytes);
+}
+
+/* From a list with one word for each row of the picture. */
+ZG_INLINE vi load_by_row(const int *first, bool square) {
+    vi packet = splat_int(*first);
+    if (square) {
+        _Pragma("GCC unroll 16") for (int i = 0; i < ZG_LANES; i++) packet[i] =
+            first[i / ZG_SQUARE_WIDTH];
+    }
+    return packet;
+}
+
+/* The first `count` words, for buffers that have no padding. */
+ZG_INLINE vi load_some(const int *first, int count) {
+    vi packet = {0};
+    if (count == ZG_LANES)
+        return load_packet(first, 0, false);
+    memcpy(&packet, first, sizeof *first * count);
+    return packet;
+}
+
+ZG_INLINE void store_some(int *first, vi packet, int count) {
+    if (count == ZG_LANES)
+        store_packet(first, 0, false, packet);
+    else
+        memcpy(first, &packet, sizeof *first * count);
+}
+
+ZG_INLINE void raise_flag(int *flag) {
+    __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+}
+
+ZG_INLINE vi gather_32(const uint8_t *base, vi index) {
+    return gather_words(base, index * 4);
+}
+ZG_INLINE vi gather_16(const uint8_t *base, vi index) {
+    return gather_words(base, index * 2) & 0xffff;
+}
+ZG_INLINE vi gather_8(const uint8_t *base, vi index) {
+    return gather_words(base, index) & 0xff;
+}
+
+/* Voxels `index` and `index + 1`. `close` says that the lanes are likely to share a row. */
+ZG_INLINE void gather_pair(const uint8_t *base, int stored, vi index, bool close, vf *a, vf *b) {
+    if (stored == ZG_STORED_U8) {
+        vi word = gather_words(base, index);
+        *a = to_float(word & 0xff);
+        *b = to_float(word >> 8 & 0xff);
+    } else if (stored == ZG_STORED_U16) {
+        vi word = close ? gather_close_pairs(base, index) : gather_words(base, index * 2);
+        *a = to_float(word & 0xffff);
+        *b = to_float(high_half(word));
+    } else {
+        *a = from_bits(gather_32(base, index));
+        *b = from_bits(gather_32(base + 4, index));
+    }
+}
+
+#endif

@@ -1,0 +1,157 @@
+/* One lane: OpenCL C 1.2, where each work item is a ray. */
+#ifndef ZG_KERNEL_LANES_OPENCL_H
+#define ZG_KERNEL_LANES_OPENCL_H
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#define ZG_LANES 1
+#define ZG_INLINE static inline __attribute__((always_inline))
+#define ZG_FUNCTION ZG_INLINE
+#define ZG_UNROLL _Pragma("unroll")
+#define ZG_CHECK(condition)
+
+/* Fixed when the program is built, so that every array stays in registers. */
+#define ZG_TAPS(cast) ((void)(cast), ZG_FIXED_TAPS)
+#define ZG_CHANNELS(cast) ZG_FIXED_CHANNELS
+#define ZG_TAP_ROOM ZG_FIXED_TAPS
+#define ZG_RUN_ROOM 5
+#define ZG_EACH_SAMPLE(i, count) ZG_UNROLL for (int i = 0; i < ZG_RUN_ROOM; i++) if (i < (count))
+
+typedef float vf;
+typedef int vi;
+typedef int vm;
+
+ZG_INLINE vm lt(vf a, vf b) {
+    return a < b;
+}
+ZG_INLINE vm le(vf a, vf b) {
+    return a <= b;
+}
+ZG_INLINE vm same(vi a, vi b) {
+    return a == b;
+}
+ZG_INLINE vm without(vm a, vm b) {
+    return a && !b;
+}
+ZG_INLINE vf choose(vm mask, vf yes, vf no) {
+    return mask ? yes : no;
+}
+ZG_INLINE vi choose_int(vm mask, vi yes, vi no) {
+    return mask ? yes : no;
+}
+
+/* The kernels never pass NaN as `b`, so these agree with the CPU's. */
+ZG_INLINE vf vmin(vf a, vf b) {
+    return fmin(a, b);
+}
+ZG_INLINE vf vmax(vf a, vf b) {
+    return fmax(a, b);
+}
+
+ZG_INLINE vf vfma(vf a, vf b, vf c) {
+    return fma(a, b, c);
+}
+ZG_INLINE vf vsqrt(vf x) {
+    return sqrt(x);
+}
+ZG_INLINE vf vfloor(vf x) {
+    return floor(x);
+}
+ZG_INLINE vi to_int(vf x) {
+    return (int)x;
+}
+ZG_INLINE vi at_most(vi index, int last) {
+    return (int)min((uint)index, (uint)last);
+}
+ZG_INLINE vf splat(float x) {
+    return x;
+}
+ZG_INLINE vi splat_int(int x) {
+    return x;
+}
+ZG_INLINE vf to_float(vi x) {
+    return (float)x;
+}
+ZG_INLINE vi to_bits(vf x) {
+    return as_int(x);
+}
+ZG_INLINE vf from_bits(vi x) {
+    return as_float(x);
+}
+ZG_INLINE vi high_half(vi x) {
+    return (int)((uint)x >> 16);
+}
+
+ZG_INLINE vm no_lanes(void) {
+    return 0;
+}
+ZG_INLINE bool any_lane(vm mask) {
+    return mask;
+}
+ZG_INLINE int first_lane(vm mask) {
+    return 0;
+}
+ZG_INLINE int least_lane(vf x, vm mask) {
+    return 0;
+}
+ZG_INLINE bool in_lane(vm mask, int lane) {
+    return mask;
+}
+ZG_INLINE int lane_of(vi x, int lane) {
+    return x;
+}
+ZG_INLINE vf lane_column(bool square) {
+    return 0;
+}
+ZG_INLINE vf lane_row(bool square) {
+    return 0;
+}
+
+ZG_INLINE vi load_packet(__global const int *first, int pitch, bool square) {
+    return *first;
+}
+ZG_INLINE vi load_by_row(__global const int *first, bool square) {
+    return *first;
+}
+ZG_INLINE vi load_some(__global const int *first, int count) {
+    return *first;
+}
+ZG_INLINE void store_packet(__global int *first, int pitch, bool square, vi packet) {
+    *first = packet;
+}
+ZG_INLINE void store_some(__global int *first, vi packet, int count) {
+    *first = packet;
+}
+ZG_INLINE void raise_flag(__global int *flag) {
+    *flag = 1;
+}
+
+ZG_INLINE void store_rgb(__global uchar *out, vi packed, int count) {
+    vstore3(as_uchar4(packed).xyz, 0, out);
+}
+
+ZG_INLINE vi gather_32(__global const uchar *base, vi index) {
+    return ((__global const int *)base)[index];
+}
+ZG_INLINE vi gather_16(__global const uchar *base, vi index) {
+    return ((__global const ushort *)base)[index];
+}
+ZG_INLINE vi gather_8(__global const uchar *base, vi index) {
+    return base[index];
+}
+
+ZG_INLINE void gather_pair(__global const uchar *base, int stored, vi index, bool close, vf *a,
+                           vf *b) {
+    if (stored == ZG_STORED_U8) {
+        *a = gather_8(base, index);
+        *b = gather_8(base + 1, index);
+    } else if (stored == ZG_STORED_U16) {
+        *a = gather_16(base, index);
+        *b = gather_16(base + 2, index);
+    } else {
+        *a = as_float(gather_32(base, index));
+        *b = as_float(gather_32(base + 4, index));
+    }
+}
+
+#endif

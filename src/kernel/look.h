@@ -1,0 +1,62 @@
+/* From a value to colour and opacity, and the light on a surface. */
+#ifndef ZG_KERNEL_LOOK_H
+#define ZG_KERNEL_LOOK_H
+
+#include "kernel/maths.h"
+#include "kernel/packet.h"
+
+ZG_INLINE vf windowed(ZG_GLOBAL const zg_look *look, vf value) {
+    return vsaturate((value - look->black) * look->contrast);
+}
+
+ZG_INLINE vf unpack_byte(vi packed, int position) {
+    return to_float(packed >> (8 * position) & 0xff) * (1.0f / 255);
+}
+
+/* Adds `share` of the colour of a windowed value to `rgb`. */
+ZG_INLINE void add_color(zg_packet packet, ZG_GLOBAL const zg_look *look, vf level, vf share,
+                         vf rgb[3]) {
+    if (look->gamma != 1)
+        level = vpow(level, look->gamma);
+    if (look->map_at == 0) {
+        ZG_UNROLL for (int c = 0; c < 3; c++) rgb[c] =
+            vfma(level * share, splat(look->color[c]), rgb[c]);
+        return;
+    }
+    vi step = at_most(to_int(vfma(level, splat(ZG_MAP_STEPS - 1), splat(0.5f))), ZG_MAP_STEPS - 1);
+    vi packed = gather_32(ZG_AT(uint8_t, packet, look->map_at), step);
+    ZG_UNROLL for (int c = 0; c < 3; c++) rgb[c] = vfma(unpack_byte(packed, c), share, rgb[c]);
+}
+
+/* Whether values from `low` to `high` can add anything to a ray. */
+ZG_INLINE vm can_show(ZG_GLOBAL const zg_look *look, vf low, vf high) {
+    return lt(splat(look->clear_below), high) & lt(low, splat(look->clear_above));
+}
+
+/* Halvings of light per smallest voxel edge. */
+ZG_INLINE vf extinction(ZG_GLOBAL const zg_look *look, vf value) {
+    vf opacity = splat(look->opacity);
+    for (int i = 0; i < look->knee_count; i++) {
+        vf past = vclamp(value - look->knees[i].value, splat(0), splat(look->knees[i].width));
+        opacity = vfma(past, splat(look->knees[i].slope), opacity);
+    }
+    return choose(can_show(look, value, value), -vlog2(1.0f - vsaturate(opacity)), splat(0));
+}
+
+/* A key light above the viewer's left shoulder, a weak fill from the right and a headlight, all
+ * fixed to the camera. `normal` is in (right, down, forward), of any length and either sense; with
+ * none, the surface faces the viewer. */
+ZG_INLINE vf light_on(const vf normal[3], vf *gloss) {
+    vf size = vsqrt(vfma(normal[2], normal[2], vfma(normal[1], normal[1], normal[0] * normal[0])));
+    vm known = lt(splat(0), size) & lt(size, splat(INFINITY));
+    vf scale = choose(lt(normal[2], splat(0)), splat(-1), splat(1)) / size, unit[3];
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) unit[axis] =
+        choose(known, normal[axis] * scale, splat(axis == 2 ? 1.0f : 0.0f));
+    vf key = vsaturate(vdot(unit, 0.42f, 0.56f, 0.714f));
+    vf fill = vsaturate(vdot(unit, -0.8f, -0.2f, 0.566f));
+    *gloss = vpow(vsaturate(vdot(unit, 0.227f, 0.302f, 0.926f)), 40) * 0.22f;
+    return vfma(key, splat(0.58f),
+                vfma(fill, splat(0.12f), vfma(unit[2], splat(0.22f), splat(0.16f))));
+}
+
+#endif

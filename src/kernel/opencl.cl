@@ -1,0 +1,25 @@
+/* The kernels as an OpenCL device runs them: one program for each kind of step and, for casts, each
+ * number of taps and channels. */
+#ifndef ZG_FIXED_KIND
+#define ZG_FIXED_KIND (words[step_at])
+#define ZG_FIXED_TAPS 2
+#define ZG_FIXED_CHANNELS 2
+#endif
+
+#include "kernel/step.h"
+
+__kernel void zg_step(__global const uchar *restrict atlas, __global const int *restrict words,
+                      __global int *restrict planes, __global const int *overlay_rgba,
+                      __global const int *overlay_depth, __global uchar *output,
+                      __global int *waiting, int width, int height, int pitch, int rows, int step_at) {
+    int column = (int)get_global_id(0), row = (int)get_global_id(1);
+    if (column >= width || row >= height)
+        return;
+    zg_memory memory = {.atlas = atlas, .words = words, .width = width, .height = height,
+                        .pitch = pitch, .rows = rows, .planes = planes,
+                        .overlay_rgba = overlay_rgba, .overlay_depth = overlay_depth,
+                        .rgb = output, .values = (__global int *)output,
+                        .values_stride = (size_t)width * height, .waiting = waiting};
+    float hint = INFINITY;
+    run_step(&memory, ZG_FIXED_KIND, step_at, column, row, &hint, is_simple(&memory, ZG_FIXED_KIND, step_at));
+}

@@ -1,0 +1,150 @@
+/* Reading a slot: values, ids and bounds. Positions are a cursor's, without its whole part. */
+#ifndef ZG_KERNEL_SAMPLE_H
+#define ZG_KERNEL_SAMPLE_H
+
+#include "kernel/table.h"
+
+/* Rounds to the nearest voxel, with a tie going up although the lattice has rounded it down. */
+#define ZG_HALF_UP (0.5f + 0x1p-21f)
+
+ZG_INLINE ZG_GLOBAL const uint8_t *slot_voxels(ZG_GLOBAL const zg_slot *slot) {
+    return (ZG_GLOBAL const uint8_t *)slot + ZG_SLOT_VOXELS_AT;
+}
+
+/* Whether `lanes` may read `voxel` and the `beyond` after it. */
+ZG_INLINE bool within_slot(const zg_cursor *cursor, const vf voxel[3], int axes, int beyond,
+                           vm lanes) {
+    vm inside = lanes;
+    for (int axis = 0; axis < axes; axis++) {
+        vi at = to_int(voxel[axis]) + cursor->whole[axis];
+        inside &= same(at, at_most(at, cursor->slot->size[axis] - 1 - beyond));
+    }
+    return !any_lane(without(lanes, inside));
+}
+
+/* Lanes that are in another brick compute a wild index, so it is always held within the slot. */
+ZG_INLINE vi voxel_index(const zg_cursor *cursor, const vf voxel[3], int axes, int beyond,
+                         vm lanes) {
+    ZG_CHECK(within_slot(cursor, voxel, axes, beyond, lanes));
+    (void)lanes;
+    ZG_GLOBAL const int *size = cursor->slot->size;
+    int row = size[0], plane = axes == 3 ? row * size[1] : 0;
+    vi index = cursor->whole[0] + cursor->whole[1] * row + cursor->whole[2] * plane;
+    index += to_int(voxel[0]) + to_int(voxel[1]) * row + to_int(voxel[2]) * plane;
+    return at_most(index, row * size[1] * size[2] - 1 - beyond * (1 + row + plane));
+}
+
+/* A float voxel with no weight must not spread its NaN or infinity. */
+ZG_INLINE vf mix_voxels(int stored, vf a, vf b, vf weight) {
+    vf mixed = vlerp(a, b, weight);
+    return stored == ZG_STORED_F32 ? choose(lt(splat(0), weight), mixed, a) : mixed;
+}
+
+ZG_INLINE vf sample_linear(const zg_cursor *cursor, int stored, const vf position[3], int axes,
+                           vm lanes) {
+    vf voxel[3], weight[3], planes[2];
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+        voxel[axis] = vfloor(position[axis]);
+        weight[axis] = position[axis] - voxel[axis];
+    }
+    vi index = voxel_index(cursor, voxel, axes, 1, lanes);
+    ZG_GLOBAL const zg_slot *slot = cursor->slot;
+    size_t row = (size_t)slot->size[0] << stored, plane = row * slot->size[1];
+    ZG_UNROLL for (int z = 0; z < axes - 1; z++) {
+        vf a, b, c, d;
+        gather_pair(slot_voxels(slot) + z * plane, stored, index, axes == 2, &a, &b);
+        gather_pair(slot_voxels(slot) + z * plane + row, stored, index, axes == 2, &c, &d);
+        planes[z] = mix_voxels(stored, mix_voxels(stored, a, b, weight[0]),
+                               mix_voxels(stored, c, d, weight[0]), weight[1]);
+    }
+    return (axes == 2 ? planes[0] : mix_voxels(stored, planes[0], planes[1], weight[2])) +
+           slot->bias;
+}
+
+ZG_INLINE void nearest_voxel(const vf position[3], vf voxel[3]) {
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) voxel[axis] =
+        vfloor(position[axis] + ZG_HALF_UP);
+}
+
+ZG_INLINE vi gather_stored(ZG_GLOBAL const zg_slot *slot, vi index) {
+    if (slot->stored == ZG_STORED_U8)
+        return gather_8(slot_voxels(slot), index);
+    if (slot->stored == ZG_STORED_U16)
+        return gather_16(slot_voxels(slot), index);
+    return gather_32(slot_voxels(slot), slot->stored == ZG_STORED_U64 ? index * 2 : index);
+}
+
+/* The data value. `axes` is 2 for a tile. */
+ZG_INLINE vf sample_value(const zg_cursor *cursor, const vf position[3], bool nearest, int axes,
+                          vm lanes) {
+    ZG_GLOBAL const zg_slot *slot = cursor->slot;
+    if (slot->stored == ZG_STORED_UNIFORM)
+        return splat(slot->low <= slot->high ? slot->low + slot->bias : NAN);
+    if (nearest) {
+        vf voxel[3];
+        nearest_voxel(position, voxel);
+        vi bits = gather_stored(slot, voxel_index(cursor, voxel, axes, 0, lanes));
+        return (slot->stored == ZG_STORED_F32 ? from_bits(bits) : to_float(bits)) + slot->bias;
+    }
+    if (slot->stored == ZG_STORED_U16)
+        return sample_linear(cursor, ZG_STORED_U16, position, axes, lanes);
+    if (slot->stored == ZG_STORED_U8)
+        return sample_linear(cursor, ZG_STORED_U8, position, axes, lanes);
+    return sample_linear(cursor, ZG_STORED_F32, position, axes, lanes);
+}
+
+/* The word of bounds for the block that holds a voxel. */
+ZG_INLINE vi block_word(const zg_cursor *cursor, const vf voxel[3]) {
+    ZG_GLOBAL const zg_slot *slot = cursor->slot;
+    vi block[3];
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) block[axis] =
+        (to_int(voxel[axis]) + cursor->whole[axis]) >> ZG_BLOCK_SHIFT;
+    int row = slot->blocks[0], plane = row * slot->blocks[1];
+    vi index = at_most(block[0] + block[1] * row + block[2] * plane, plane * slot->blocks[2] - 1);
+    return gather_32((ZG_GLOBAL const uint8_t *)slot + slot->bounds_at, index);
+}
+
+/* Data values that bound every sample of a run whose middle is at k. */
+ZG_INLINE void run_bounds(const zg_cursor *cursor, vf k, vf *low, vf *high) {
+    ZG_GLOBAL const zg_slot *slot = cursor->slot;
+    if (slot->bounds_at == 0) {
+        *low = splat(slot->low + slot->bias);
+        *high = splat(slot->high + slot->bias);
+        return;
+    }
+    vf voxel[3];
+    cursor_position(cursor, k, voxel);
+    ZG_UNROLL for (int axis = 0; axis < 3; axis++) voxel[axis] = vfloor(voxel[axis]);
+    vi word = block_word(cursor, voxel);
+    vf step = splat(slot->bound_step), base = splat(slot->bound_base);
+    *low = vfma(to_float(word & 0xffff), step, base) + slot->bias;
+    *high = vfma(to_float(high_half(word)), step, base) + slot->bias;
+}
+
+/* Ids are two words from the chunk to the pick, and never floats. */
+typedef struct {
+    vi low, high;
+} zg_ids;
+
+ZG_INLINE vm same_ids(zg_ids a, zg_ids b) {
+    return same(a.low, b.low) & same(a.high, b.high);
+}
+
+ZG_INLINE vm background(zg_ids ids) {
+    return same(ids.low | ids.high, splat_int(0));
+}
+
+/* As stored: not yet sign-extended. */
+ZG_INLINE zg_ids sample_ids(const zg_cursor *cursor, const vf voxel[3], int axes, vm lanes) {
+    ZG_GLOBAL const zg_slot *slot = cursor->slot;
+    zg_ids ids = {splat_int(slot->id[0]), splat_int(slot->id[1])};
+    if (slot->stored == ZG_STORED_UNIFORM)
+        return ids;
+    vi index = voxel_index(cursor, voxel, axes, 0, lanes);
+    ids.low = gather_stored(slot, index);
+    ids.high =
+        slot->stored == ZG_STORED_U64 ? gather_32(slot_voxels(slot) + 4, index * 2) : splat_int(0);
+    return ids;
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* Slices: one sample for each pixel, from tiles or from bricks. */
+#ifndef ZG_KERNEL_SLICE_H
+#define ZG_KERNEL_SLICE_H
+
+#include "kernel/ids.h"
+#include "kernel/ray.h"
+
+typedef struct {
+    vi whole[3];
+    vf part[3];
+} zg_points;
+
+ZG_INLINE vm inside_box(const zg_points *points, ZG_GLOBAL const zg_place *low,
+                        ZG_GLOBAL const zg_place *high, int axes, vm lanes) {
+    ZG_UNROLL for (int axis = 0; axis < axes; axis++) lanes &=
+        le(distance_to(low + axis, points->whole[axis], points->part[axis]), splat(0x1p-21f)) &
+        lt(splat(0x1p-21f), distance_to(high + axis, points->whole[axis], points->part[axis]));
+    return lanes;
+}
+
+ZG_INLINE void write_slice(zg_packet packet, ZG_GLOBAL const zg_cast *cast, const zg_cursor *cursor,
+                           int channel, vm lanes, int axes, bool labels) {
+    if (!labels) {
+        update_plane(packet, cast->plane + channel, lanes,
+                     sample_value(cursor, cursor->part, cast->nearest, axes, lanes));
+        return;
+    }
+    vf voxel[3];
+    nearest_voxel(cursor->part, voxel);
+    zg_ids ids = sign_extended(sample_ids(cursor, voxel, axes, lanes), cast->id_sign_bit);
+    vm shown = shown_ids(packet, cast, ids, lanes);
+    update_plane(packet, cast->plane + ZG_ID_LOW, shown, from_bits(ids.low));
+    update_plane(packet, cast->plane + ZG_ID_HIGH, shown, from_bits(ids.high));
+}
+
+/* Draws those of `lanes` that the tap covers, and returns them. */
+ZG_INLINE vm slice_tap(zg_packet packet, ZG_GLOBAL const zg_cast *cast, ZG_GLOBAL const zg_tap *tap,
+                       vm lanes, int axes, bool labels) {
+    zg_points points;
+    vf entry[3], still[3] = {splat(0), splat(0), splat(0)};
+    points.whole[2] = splat_int(0);
+    points.part[2] = entry[2] = splat(0);
+    ZG_UNROLL for (int axis = 0; axis < axes; axis++)
+        read_lattice(packet, tap->lattice + axis, &points.whole[axis], &points.part[axis]);
+    lanes = inside_box(&points, tap->cover[0], tap->cover[1], axes, lanes);
+    vm listed = lanes;
+    ZG_UNROLL for (int axis = 0; axis < axes; axis++) entry[axis] = entry_along(
+        tap, axis, entry_coordinate(tap, axis, points.whole[axis], points.part[axis]), &listed);
+    vi entries = entry_index(tap, entry, listed);
+    for (vm pending = lanes; any_lane(pending);) {
+        int index = lane_of(entries, first_lane(pending));
+        vm alike = pending & same(entries, splat_int(index));
+        pending = without(pending, alike);
+        for (int channel = 0; channel < tap->channel_count; channel++) {
+            int number = slot_number(packet, tap, channel, index);
+            if (number == ZG_NO_SLOT) {
+                if (!cast->skip_missing)
+                    raise_flag(packet.memory->waiting);
+                continue;
+            }
+            zg_cursor cursor;
+            aim_cursor(&cursor, tap, slot_at(packet, number), points.whole, points.part, still);
+            write_slice(packet, cast, &cursor, channel, alike, axes, labels);
+        }
+    }
+    return lanes;
+}
+
+ZG_INLINE void cast_slice(zg_packet packet, ZG_GLOBAL const zg_cast *cast, bool labels) {
+    vm lanes = packet_lanes(packet);
+    for (int i = 0; i < cast->cut_count; i++)
+        lanes &= le(beyond_cut(packet, cast->cuts + i), splat(0));
+    for (int t = 0; t < ZG_TAPS(cast) && any_lane(lanes); t++) {
+        ZG_GLOBAL const zg_tap *tap = ZG_AT(zg_tap, packet, cast->taps_at) + t;
+        lanes = without(lanes, cast->flat ? slice_tap(packet, cast, tap, lanes, 2, labels)
+                                          : slice_tap(packet, cast, tap, lanes, 3, labels));
+    }
+}
+
+#endif
