@@ -8,7 +8,7 @@
 # make install   install under PREFIX
 # make bench     time Ziggurat beside its peers; JOBS="frame-mip start" selects jobs
 
-PREFIX ?= /usr/local
+PREFIX ?= $(or $(prefix),/usr/local)
 # Name another Python to use its packages in place of a private environment.
 PYTHON ?= .venv/bin/python
 MESON_FLAGS ?=
@@ -80,7 +80,7 @@ fuzz: packages-build-fuzz build-fuzz/build.ninja
 	fuzz/run build-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 install: build/build.ninja
-	meson configure build --prefix $(PREFIX)
+	meson configure build --prefix "$$(realpath -ms -- '$(PREFIX)')"
 	meson install -C build
 
 bench: packages-build-bench $(environment) all

@@ -2,7 +2,8 @@ project('ziggurat', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'debug=true'])
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'debug=true',
+                    'libdir=lib'])
 
 cc = meson.get_compiler('c')
 
@@ -10,6 +11,14 @@ cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno', '-Wshadow',
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   '-DZG_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+
+# A wheel holds the Python package alone, with the program inside it.
+wheel = get_option('wheel')
+if wheel
+  add_project_arguments('-DZG_WHEEL', language: 'c')
+  python = import('python').find_installation(pure: false)
+  package_folder = python.get_install_dir() / 'ziggurat'
+endif
 
 public_include = include_directories('include')
 private_include = include_directories('include', 'src')
@@ -29,7 +38,7 @@ libziggurat = both_libraries('ziggurat', sources,
   link_whole: kernel_variants,
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
-  install: true)
+  install: not wheel)
 
 ziggurat_dep = declare_dependency(link_with: libziggurat.get_static_lib(),
   include_directories: public_include, dependencies: libraries)
@@ -39,8 +48,13 @@ internals_dep = declare_dependency(dependencies: ziggurat_dep,
 subdir('apps/viewer')
 subdir('apps/cli')
 # Declared here, so that it is built as build/ziggurat.
-program = executable('ziggurat', cli_sources, dependencies: cli_libraries, install: true)
-subdir('bench')
+program = executable('ziggurat', cli_sources, dependencies: cli_libraries, install: true,
+  install_dir: wheel ? package_folder : get_option('bindir'))
+subdir('python')
+if not wheel
+  subdir('install')
+  subdir('bench')
+endif
 if get_option('tests')
   subdir('tests/unit')
   subdir('tests/tools')

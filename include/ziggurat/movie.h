@@ -50,10 +50,22 @@ ZG_API zg_status zg_movie_resolve(zg_movie *movie, int64_t *frames, zg_cancel *c
  * closes it. */
 ZG_API zg_status zg_movie_frame(zg_movie *movie, int64_t index, zg_scene **scene, zg_error *err);
 
+/* The frames that "part" or "range" select, from `*first` to before `*stop`. */
+ZG_API zg_status zg_movie_selection(zg_movie *movie, int64_t *first, int64_t *stop, zg_error *err);
+
 /* Renders the frames that "part" or "range" select, by default all, to "NAME.mp4" or to numbered
  * files such as "DIR/%04d.png" (or .jpg, .npy). Numbered frames that an earlier run of the same
  * movie finished are kept. */
 ZG_API zg_status zg_movie_write(zg_movie *movie, const char *output, zg_progress_callback *progress,
                                 void *user, zg_cancel *cancel, zg_error *err);
+
+/* Fills height x width x 3 bytes with what zg_render gives for a frame. Frames are asked for in
+ * order, on the calling thread. */
+typedef zg_status zg_frame_supplier(void *user, int64_t index, uint8_t *rgb, zg_error *err);
+
+/* As zg_movie_write to "NAME.mp4", of frames that are drawn elsewhere, such as on a cluster. */
+ZG_API zg_status zg_movie_encode(zg_movie *movie, const char *output, zg_frame_supplier *supply,
+                                 zg_progress_callback *progress, void *user, zg_cancel *cancel,
+                                 zg_error *err);
 
 #endif

@@ -166,34 +166,48 @@ zg_status zg_movie_resolve(zg_movie *movie, int64_t *frames, zg_cancel *cancel, 
     return ZG_OK;
 }
 
+/* The device is chosen for the whole movie, whichever of its frames are drawn here. */
+static zg_status prepare(zg_movie *movie, zg_cancel *cancel, zg_renderer **renderer, zg_error *err) {
+    int64_t frames = 0;
+    ZG_TRY(zg_movie_resolve(movie, &frames, cancel, err));
+    ZG_TRY(zg_engine_renderer(movie->scene->engine, renderer, err));
+    return zg_renderer_choose_device(*renderer, movie->timeline.scene, frames, err);
+}
+
 zg_status zg_movie_frame(zg_movie *movie, int64_t index, zg_scene **scene, zg_error *err) {
-    ZG_TRY(zg_movie_resolve(movie, NULL, NULL, err));
+    zg_renderer *renderer = NULL;
+    ZG_TRY(prepare(movie, NULL, &renderer, err));
     return zg_timeline_frame(&movie->timeline, index, NULL, scene, err);
 }
 
 /* A part is a run of neighbouring frames, which share most of their bricks. */
-static zg_status select_frames(const zg_movie *movie, zg_sequence *sequence, zg_error *err) {
-    int64_t frames = movie->timeline.motion.frames;
+zg_status zg_movie_selection(zg_movie *movie, int64_t *first, int64_t *stop, zg_error *err) {
+    int64_t frames = 0;
+    ZG_TRY(zg_movie_resolve(movie, &frames, NULL, err));
     if (movie->range[1] > frames)
         return zg_fail(err, ZG_ERR_USAGE, "--range: the movie has only %" PRId64 " frames", frames);
-    int64_t first = ZG_MAX(movie->range[0], 0);
-    int64_t count = (movie->range[1] < 0 ? frames : movie->range[1]) - first;
+    int64_t start = ZG_MAX(movie->range[0], 0);
+    int64_t count = (movie->range[1] < 0 ? frames : movie->range[1]) - start;
     int64_t part = ZG_MAX(movie->part[0], 0), parts = ZG_MAX(movie->part[1], 1);
-    sequence->first = first + count * part / parts;
-    sequence->stop = first + count * (part + 1) / parts;
+    *first = start + count * part / parts;
+    *stop = start + count * (part + 1) / parts;
     return ZG_OK;
+}
+
+zg_status zg_movie_encode(zg_movie *movie, const char *output, zg_frame_supplier *supply,
+                          zg_progress_callback *progress, void *user, zg_cancel *cancel,
+                          zg_error *err) {
+    zg_sequence sequence = {.timeline = &movie->timeline,
+                            .output = output,
+                            .meter = {.callback = progress, .user = user},
+                            .cancel = cancel,
+                            .supply = supply};
+    ZG_TRY(prepare(movie, cancel, &sequence.renderer, err));
+    ZG_TRY(zg_movie_selection(movie, &sequence.first, &sequence.stop, err));
+    return zg_sequence_write(&sequence, err);
 }
 
 zg_status zg_movie_write(zg_movie *movie, const char *output, zg_progress_callback *progress,
                          void *user, zg_cancel *cancel, zg_error *err) {
-    zg_sequence sequence = {.timeline = &movie->timeline,
-                            .output = output,
-                            .meter = {.callback = progress, .user = user},
-                            .cancel = cancel};
-    int64_t frames = 0;
-    ZG_TRY(zg_movie_resolve(movie, &frames, cancel, err));
-    ZG_TRY(select_frames(movie, &sequence, err));
-    ZG_TRY(zg_engine_renderer(movie->scene->engine, &sequence.renderer, err));
-    ZG_TRY(zg_renderer_choose_device(sequence.renderer, movie->timeline.scene, frames, err));
-    return zg_sequence_write(&sequence, err);
+    return zg_movie_encode(movie, output, NULL, progress, user, cancel, err);
 }

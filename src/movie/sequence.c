@@ -67,6 +67,8 @@ static zg_status draw(slot *frame, int64_t index, zg_error *err) {
         if (!(frame->pixels = malloc(size + 1)))
             return zg_out_of_memory(err);
     }
+    if (self->plan.supply)
+        return self->plan.supply(self->plan.meter.user, index, frame->pixels, err);
     zg_target target = self->format == ZG_FORMAT_NPY ? (zg_target){.values = frame->pixels}
                                                      : (zg_target){.rgb = frame->pixels};
     zg_status status =
@@ -80,7 +82,7 @@ static zg_status encode(void *context, zg_error *err) {
     slot *frame = context;
     writer *self = frame->owner;
     uint64_t checksum = zg_journal_checksum(frame->pixels, frame->size);
-    if (self->format != ZG_FORMAT_NPY)
+    if (self->format != ZG_FORMAT_NPY && !self->plan.supply)
         ZG_TRY(zg_annotate(frame->scene, frame->pixels, err));
     if (self->format == ZG_FORMAT_MP4)
         return zg_video_add(&self->video, frame->pixels, err);
@@ -117,7 +119,7 @@ static zg_status run_frames(writer *self, zg_error *err) {
         slot *frame = &self->slots[turn % self->slot_count];
         int64_t next = next_missing(self, index + 1);
         ZG_TRY(zg_stage_wait(&frame->encoder, err));
-        if (turn > 0 && next < self->plan.stop && zg_stage_idle(&self->loader)) {
+        if (turn > 0 && !self->plan.supply && next < self->plan.stop && zg_stage_idle(&self->loader)) {
             ZG_TRY(frame_scene(self, next, &self->loading, err));
             zg_stage_begin(&self->loader);
         }
@@ -256,5 +258,7 @@ static zg_status write_video(writer *self, zg_error *err) {
 zg_status zg_sequence_write(const zg_sequence *sequence, zg_error *err) {
     writer self = {.plan = *sequence, .pool = zg_renderer_io(sequence->renderer, NULL).pool};
     ZG_TRY(zg_format_of(sequence->output, &self.format, err));
+    if (sequence->supply && self.format != ZG_FORMAT_MP4)
+        return zg_fail(err, ZG_ERR_USAGE, "frames from elsewhere can only go into an .mp4");
     return self.format == ZG_FORMAT_MP4 ? write_video(&self, err) : write_numbered(&self, err);
 }

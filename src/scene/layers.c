@@ -207,14 +207,14 @@ static bool name_is_taken(const zg_scene *scene, const char *name) {
     return false;
 }
 
-/* The last part of the source, without an ending or a query. */
-static void choose_name(const zg_scene *scene, zg_layer *layer, bool whole) {
-    const char *start = layer->source + (zg_path_is_demo(layer->source) ? strlen("demo:") : 0);
-    const char *end = start + (zg_path_is_local(start) ? strlen(start) : strcspn(start, "?#"));
+/* The last part of the source, without its ending. */
+static void choose_name(const zg_scene *scene, zg_layer *layer, const char *source, bool whole) {
+    const char *start = source + (zg_path_is_demo(source) ? strlen("demo:") : 0);
+    const char *end = strchr(start, 0);
     while (end > start + 1 && end[-1] == '/')
         end--;
     for (const char *c = start; !whole && c + 1 < end; c++)
-        start = *c == '/' || (*c == '@' && !zg_path_is_local(layer->source)) ? c + 1 : start;
+        start = *c == '/' ? c + 1 : start;
     const char *dot = whole ? NULL : memchr(start, '.', (size_t)(end - start));
     int length = (int)ZG_MIN((dot && dot > start ? dot : end) - start, ZG_NAME_SIZE - 16);
     while (length > 0 && (start[length] & 0xc0) == 0x80) /* not inside a UTF-8 character */
@@ -251,8 +251,12 @@ zg_status zg_scene_add_layer(zg_scene *scene, int at, zg_layer_kind kind, const 
                        zg_dtype_name(layer.stored->levels[0].dtype));
     layer.image = layer.stored;
     layer.source = (char *)source;
-    choose_name(scene, &layer, kind == ZG_LAYER_LABELS && zg_layer_owns_labels(parent, source));
-    zg_status status = detach_layer(&layer) ? ZG_OK : zg_out_of_memory(err);
+    char *shown = zg_source_without_secrets(source);
+    zg_status status = detach_layer(&layer) && shown ? ZG_OK : zg_out_of_memory(err);
+    if (status == ZG_OK)
+        choose_name(scene, &layer, shown,
+                    kind == ZG_LAYER_LABELS && zg_layer_owns_labels(parent, source));
+    free(shown);
     if (status == ZG_OK && layer.kind == ZG_LAYER_IMAGE)
         status = zg_layer_show_active(scene, &layer, err);
     if (status != ZG_OK) {

@@ -277,7 +277,7 @@ zg_status zg_sources_images(zg_sources *sources, const char *source, const zg_ca
     if (*images)
         return ZG_OK;
     if (zg_sources_is_marks(sources, key.text))
-        return zg_fail(err, ZG_ERR_USAGE, "%s holds marks, not an image", source);
+        return zg_fail(err, ZG_ERR_USAGE, "that is a file of marks, not an image");
     void *opened = calloc(1, sizeof **images);
     if (!opened)
         return zg_out_of_memory(err);
