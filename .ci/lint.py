@@ -73,6 +73,8 @@ def python_commands(files: list[str]) -> Iterator[Command]:
         yield [sys.executable, "-m", "ruff", "format", "--diff", "--quiet", *files]
     if typed := [file for file in files if not file.startswith("tests/")]:
         yield [sys.executable, "-m", "mypy", *typed]
+    if any(file.startswith("python/") for file in files):
+        yield [sys.executable, "-m", "mypy", "--strict", "--cache-dir=build/mypy", "python"]
 
 
 def page_commands(files: list[str]) -> Iterator[Command]:

@@ -93,7 +93,8 @@ def _encode(values: np.ndarray[Any, Any]) -> tuple[np.ndarray[Any, Any], list[st
     if values.dtype.kind in "iuf":
         dtype = np.dtype(np.float64) if values.dtype == np.float16 else values.dtype
         dtype = dtype.newbyteorder("=") if dtype.itemsize <= 8 else np.dtype(np.float64)
-        return np.require(values, dtype, "A" if values.strides[0] else "AC"), []
+        in_place = values.flags.aligned and values.strides[0] != 0
+        return values.astype(dtype, copy=not in_place), []
     places: dict[Any, int] = {}
     codes = [places.setdefault(item, len(places)) for item in map(_text, values.tolist())]
     return np.array(codes, np.int32), list(places)
