@@ -167,7 +167,8 @@ zg_status zg_movie_resolve(zg_movie *movie, int64_t *frames, zg_cancel *cancel, 
 }
 
 /* The device is chosen for the whole movie, whichever of its frames are drawn here. */
-static zg_status prepare(zg_movie *movie, zg_cancel *cancel, zg_renderer **renderer, zg_error *err) {
+static zg_status prepare(zg_movie *movie, zg_cancel *cancel, zg_renderer **renderer,
+                         zg_error *err) {
     int64_t frames = 0;
     ZG_TRY(zg_movie_resolve(movie, &frames, cancel, err));
     ZG_TRY(zg_engine_renderer(movie->scene->engine, renderer, err));

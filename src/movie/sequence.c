@@ -119,7 +119,8 @@ static zg_status run_frames(writer *self, zg_error *err) {
         slot *frame = &self->slots[turn % self->slot_count];
         int64_t next = next_missing(self, index + 1);
         ZG_TRY(zg_stage_wait(&frame->encoder, err));
-        if (turn > 0 && !self->plan.supply && next < self->plan.stop && zg_stage_idle(&self->loader)) {
+        if (turn > 0 && !self->plan.supply && next < self->plan.stop &&
+            zg_stage_idle(&self->loader)) {
             ZG_TRY(frame_scene(self, next, &self->loading, err));
             zg_stage_begin(&self->loader);
         }

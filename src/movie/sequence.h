@@ -13,7 +13,8 @@ typedef struct {
     const char *output;
     zg_meter meter;
     zg_cancel *cancel;
-    zg_frame_supplier *supply; /* if set, it stands in for the renderer; it takes the meter's user */
+    zg_frame_supplier
+        *supply; /* if set, it stands in for the renderer; it takes the meter's user */
 } zg_sequence;
 
 zg_status zg_sequence_write(const zg_sequence *sequence, zg_error *err);

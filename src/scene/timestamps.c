@@ -13,6 +13,7 @@
 
 enum { MAX_BYTES = 64 << 20, MAX_COLUMNS = 256 };
 
+#define SEPARATORS "\t;,|"
 #define PADDING " \t\"'[]"
 
 typedef struct {
@@ -117,6 +118,13 @@ static char separator_in(const char *line, const char *candidates) {
     return *candidates;
 }
 
+static int count_words(const char *line) {
+    int count = 0;
+    for (; *(line += strspn(line, " ")); line += strcspn(line, " "))
+        count++;
+    return count;
+}
+
 /* How surely a heading names the times, and the unit in it: "Time (ms)", "t_min", "seconds". */
 static int judge_heading(char *heading, double *unit) {
     int score = strcasestr(heading, "time") ? 2 : 0;
@@ -134,16 +142,18 @@ static int judge_heading(char *heading, double *unit) {
 }
 
 /* Of the lines before the first time, the last is the header. */
-static void read_header(reading *in, char *line) {
-    int best = 0, columns = 0;
-    in->separator = separator_in(line, "\t;,|");
-    in->column = -1;
-    in->scale = 1;
-    for (; line && columns < MAX_COLUMNS; columns++) {
+static void read_header(reading *in, char *line, const char *first_row) {
+    int best = 0;
+    double time = 0;
+    in->separator = separator_in(line, SEPARATORS);
+    if (!in->separator && strchr(first_row, ' ') && !read_time(in, first_row, &time) &&
+        count_words(line) == count_words(first_row))
+        in->separator = ' ';
+    for (int column = 0; line && column < MAX_COLUMNS; column++) {
         double unit = 0;
         int score = judge_heading(next_cell(&line, in->separator), &unit);
         if (score > 0 && score >= best) {
-            in->column = score > best ? columns : -1;
+            in->column = score > best ? column : -1;
             in->scale = unit > 0 ? unit / in->unit_seconds : 1;
             best = score;
         }
@@ -154,7 +164,7 @@ static bool has_time_in_it(reading *in, const char *line) {
     char copy[1024], *rest = copy;
     double time = 0;
     snprintf(copy, sizeof copy, "%s", line);
-    char separator = separator_in(copy, "\t;,|");
+    char separator = separator_in(copy, SEPARATORS);
     if (isdigit((unsigned char)copy[strspn(copy, PADDING "+-.")]))
         return true;
     while (rest)
@@ -171,7 +181,7 @@ static zg_status read_row(reading *in, char *line, bool only_row, zg_error *err)
         return cell ? add_time(in, cell, err)
                     : zg_fail(err, ZG_ERR_FORMAT, "line %zu has too few columns", in->line);
     }
-    char separator = separator_in(line, "\t;,|");
+    char separator = separator_in(line, SEPARATORS);
     if (!separator && !strchr(line, ':') &&
         !zg_unit_seconds(strchrnul(line, ' ') + !!strchr(line, ' ')))
         separator = ' ';
@@ -196,6 +206,7 @@ static char *next_line(char **text) {
 }
 
 static zg_status read_lines(reading *in, char *text, zg_error *err) {
+    char *header = NULL;
     while (text) {
         char *line = next_line(&text);
         in->line++;
@@ -204,9 +215,12 @@ static zg_status read_lines(reading *in, char *text, zg_error *err) {
         if (!line[strspn(line, PADDING ",;")] || (comment && in->count > 0))
             continue;
         if (in->count == 0 && (comment || !has_time_in_it(in, line))) {
-            read_header(in, line + comment);
+            header = line + comment + strspn(line + comment, " ");
             continue;
         }
+        if (header)
+            read_header(in, header, line);
+        header = NULL;
         bool only_row = in->count == 0 && (!text || !text[strspn(text, PADDING "\r\n")]);
         ZG_TRY(read_row(in, line, only_row, err));
     }

@@ -56,7 +56,9 @@ def test_native_gives_the_stored_plane(tmp_path, voxel):
     assert np.array_equal(values(store, native=True, at="z=3", azimuth=40)[0], fine[3])
     assert np.array_equal(values(store, native=True, level=1, at="z=3")[0], coarse[1])
     world = pick(store, native=True, at="z=3", pixel=(5, 7))["world"]
-    assert [world[a] for a in "zyx"] == pytest.approx((1, 2, 3) + np.multiply(voxel, (3, 7, 5)), abs=1e-4)
+    assert [world[a] for a in "zyx"] == pytest.approx(
+        (1, 2, 3) + np.multiply(voxel, (3, 7, 5)), abs=1e-4
+    )
 
 
 def test_the_stores_channels_are_the_default(series):

@@ -109,7 +109,12 @@ def test_credentials_are_never_saved(series, tmp_path):
     with Server(series.parent) as server:
         address = server.url.replace("://", "://me:hunter2@") + "/series.zarr?token=s3cret"
         done = run(
-            "pick", address, pixel=(0, 0), labels="cells", save_scene=tmp_path / "s.json", env=LOOPBACK
+            "pick",
+            address,
+            pixel=(0, 0),
+            labels="cells",
+            save_scene=tmp_path / "s.json",
+            env=LOOPBACK,
         )
         text = (tmp_path / "s.json").read_text()
         assert json.loads(text)["layers"][0]["source"] == f"{server.url}/series.zarr"
