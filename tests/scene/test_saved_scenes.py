@@ -75,11 +75,11 @@ def test_a_scene_can_move_with_its_data_or_alone(series, tmp_path):
 
 def test_a_hand_written_scene_needs_little(series, tmp_path):
     path = tmp_path / "s.json"
-    path.write_text(
-        '\ufeff{"layers": [{"source": "%s", "channels": ["GFP", {"channel": 0, "color": "red"}]},'
-        '], // a comment\r\n"size": "16x12", "pixel-size": null, "plane": "xz", "ziggurat_scene": 1}'
-        % series
-    )
+    text = """\ufeff{
+        "layers": [{"source": "HERE", "channels": ["GFP", {"channel": 0, "color": "red"}]},],
+        "size": "16x12", // a comment\r
+        "pixel-size": null, "plane": "xz", "ziggurat_scene": 1}"""
+    path.write_text(text.replace("HERE", str(series)))
     line = "--channel 1 --channel 0 --color red --size 16x12 --plane xz"
     assert np.array_equal(render(path), render(series, *line.split()))
 
