@@ -3,8 +3,6 @@
  *     bench_load STORE decode|cold|warm|averaged|sample bricks|tiles THREADS
  *
  * Every job takes level 0 of the first time point, and for tiles the middle plane. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "brick/cache.h"
@@ -12,23 +10,9 @@
 #include "image/chunk_cache.h"
 #include "image/sample.h"
 #include "ome/ome.h"
+#include "tool.h"
 
 enum { WARM_ROUNDS = 200 };
-
-static zg_error error;
-
-static void check(zg_status status) {
-    if (status != ZG_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        exit(1);
-    }
-}
-
-static void *allocate(size_t count, size_t size) {
-    void *memory = calloc(count, size);
-    check(memory ? ZG_OK : zg_out_of_memory(&error));
-    return memory;
-}
 
 static zg_brick_key *list_keys(const zg_grid *grid, int level, size_t *count) {
     const zg_image *image = grid->image;

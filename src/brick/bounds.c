@@ -51,6 +51,7 @@ static inline void list_taps(int block, int length, int pitch, int taps[TAPS]) {
 #define NO_GREATEST (-INFINITY)
 #include "brick/bounds_typed.h"
 
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): every block has been written
 /* Codes are rounded outwards with a whole step to spare, and a step is several ulps at least, so
  * the kernels' own rounding cannot make a bound unsafe. */
 ZG_VECTORISED static void encode_floats(zg_slot *slot, const float *restrict least,
@@ -83,6 +84,8 @@ void zg_bound_image(zg_slot *slot) {
     for (int i = 0, count = block_count(slot); i < count; i++)
         words[i] = (uint32_t)(int)least[i] | (uint32_t)(int)greatest[i] << 16;
 }
+
+// NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
 
 /* The bitwise or of the lines of `bytes` that make up a block. */
 ZG_VECTORISED static void merge_lines(const uint8_t *restrict lines, int length, int block,

@@ -1,6 +1,8 @@
 /* The part of bounds.c that is compiled once for each stored type. It is given VOXEL, NAMED(name),
  * and NO_LEAST and NO_GREATEST: the extremes of no voxels. */
 
+// NOLINTBEGIN(clang-analyzer-core.*): nothing reads the lanes past the end of the data
+
 /* NaN loses every comparison, so it is left out. Runs on to the end of the last vector. */
 static inline __attribute__((always_inline)) void
 NAMED(sweep)(const VOXEL *lows, const VOXEL *highs, const int taps[TAPS], int count,
@@ -59,6 +61,8 @@ ZG_VECTORISED static void NAMED(find_extremes)(zg_slot *slot, float *restrict le
     slot->low = low;
     slot->high = high;
 }
+
+// NOLINTEND(clang-analyzer-core.*)
 
 #undef VOXEL
 #undef NAMED

@@ -106,6 +106,7 @@ static zg_block *drop(zg_residents *all, zg_resident *resident) {
 
 static zg_block *evict(zg_residents *all, zg_resident *resident) {
     TAILQ_REMOVE(&all->idle, resident, idle);
+    assert(TAILQ_FIRST(&all->idle) != resident);
     return drop(all, resident);
 }
 

@@ -33,6 +33,7 @@ static inline float weight(float value) {
 /* Rows of voxels that start at the start of a block. */
 typedef struct {
     int64_t length, count;
+    int across; /* the axis from row to row, or -1 */
     int halved, rows_halved;
     int64_t first_row, pitch; /* on the finer level, and between rows of the totals */
 } row_batch;
@@ -66,9 +67,9 @@ static int axis_across(const zg_halving *halving, const zg_region *held) {
 /* Adds the batch of rows that starts `at` voxels into the chunk. */
 static void add_batch(const zg_halving *halving, const zg_region *held, const zg_chunk *chunk,
                       zg_dtype type, const int64_t *at, row_batch rows, const zg_totals *into) {
-    int across = axis_across(halving, held);
     int64_t element = (int64_t)zg_dtype_size(type), stride = chunk->stride[halving->along];
     int64_t row_stride = 0, to = 0;
+    int across = rows.across;
     if (across >= 0) {
         row_stride = chunk->stride[across];
         rows.rows_halved = halving->halved[across];
@@ -97,12 +98,12 @@ void zg_totals_add(const zg_halving *halving, const zg_region *held, const zg_ch
     for (int axis = 0; axis < halving->rank; axis++)
         outer[axis] = axis == along || axis == across ? 1 : held->size[axis];
     do {
-        row_batch rows = {.halved = halving->halved[along]};
+        row_batch rows = {.across = across, .halved = halving->halved[along]};
         for (int64_t x = 0; x < length; x += rows.length) {
             bool mid_block = ((held->start[along] + x) & rows.halved) != 0;
             rows.length = mid_block ? 1 : ZG_MIN(BATCH, length - x);
             for (int64_t y = 0; y < height; y += rows.count) {
-                int64_t first[ZG_MAX_RANK];
+                int64_t first[ZG_MAX_RANK] = {0};
                 for (int axis = 0; axis < halving->rank; axis++)
                     first[axis] = axis == along ? x : axis == across ? y : at[axis];
                 rows.count = ZG_MIN(BATCH / rows.length, height - y);

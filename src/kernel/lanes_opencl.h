@@ -10,10 +10,10 @@
 #define ZG_UNROLL _Pragma("unroll")
 #define ZG_CHECK(condition)
 
-/* Fixed when the program is built, so that every array stays in registers. */
-#define ZG_TAPS(cast) ((void)(cast), ZG_FIXED_TAPS)
-#define ZG_CHANNELS(cast) ZG_FIXED_CHANNELS
-#define ZG_TAP_ROOM ZG_FIXED_TAPS
+/* Fixed when the program is built, so that every array stays in registers; or 0 for any number. */
+#define ZG_TAPS(cast) (ZG_FIXED_TAPS ? ZG_FIXED_TAPS : (cast)->tap_count)
+#define ZG_CHANNELS(cast) (ZG_FIXED_CHANNELS ? ZG_FIXED_CHANNELS : (cast)->channel_count)
+#define ZG_TAP_ROOM (ZG_FIXED_TAPS ? ZG_FIXED_TAPS : ZG_MAX_TAPS)
 #define ZG_RUN_ROOM 5
 #define ZG_EACH_SAMPLE(i, count) ZG_UNROLL for (int i = 0; i < ZG_RUN_ROOM; i++) if (i < (count))
 

@@ -1,9 +1,9 @@
-/* The kernels as an OpenCL device runs them: one program for each kind of step and, for casts, each
- * number of taps and channels. */
+/* The kernels as an OpenCL device runs them. The host builds a program for each kind of step, and
+ * fixes what else is worth fixing (render/opencl_programs.c). The defaults let a linter see it all. */
 #ifndef ZG_FIXED_KIND
 #define ZG_FIXED_KIND (words[step_at])
-#define ZG_FIXED_TAPS 2
-#define ZG_FIXED_CHANNELS 2
+#define ZG_FIXED_TAPS 0
+#define ZG_FIXED_CHANNELS 0
 #endif
 
 #include "kernel/step.h"
@@ -21,5 +21,5 @@ __kernel void zg_step(__global const uchar *restrict atlas, __global const int *
                         .rgb = output, .values = (__global int *)output,
                         .values_stride = (size_t)width * height, .waiting = waiting};
     float hint = INFINITY;
-    run_step(&memory, ZG_FIXED_KIND, step_at, column, row, &hint, is_simple(&memory, ZG_FIXED_KIND, step_at));
+    run_step(&memory, ZG_FIXED_KIND, step_at, column, row, &hint, ZG_FIXED_TAPS == 1 && ZG_FIXED_CHANNELS == 1);
 }

@@ -175,8 +175,9 @@ static void regions_keep_the_chunks_they_use_in_part_and_all_of_a_remote_image(v
             int64_t out[10][17];
             assert_ok(
                 zg_region_read(made.image, 0, &(zg_region){{0, 3}, {10, 17}}, out, &io, NULL));
-            for (int i = 0; i < 170; i++)
-                assert_true(out[i / 17][i % 17] == voxel_of(&made, 0, LIST(i / 17, i % 17 + 3)));
+            for (int y = 0; y < 10; y++)
+                for (int x = 0; x < 17; x++)
+                    assert_true(out[y][x] == voxel_of(&made, 0, LIST(y, x + 3)));
         }
         assert_int_equal(made.reads, remote ? 2 : 3);
         zg_chunk_cache_close(&io.chunks);
