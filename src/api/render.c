@@ -12,24 +12,9 @@ zg_status zg_scene_prepare(zg_scene *scene, zg_cancel *cancel, zg_renderer **ren
     return zg_engine_renderer(scene->engine, renderer, err);
 }
 
-static bool has_remote_layer(const zg_scene *scene) {
-    for (int i = 0; i < scene->layer_count; i++)
-        if (scene->layers[i].image && scene->layers[i].image->remote)
-            return true;
-    return false;
-}
-
-/* A picture of nothing but fill values looks like a fault, so the user is told why. */
 static zg_status draw(zg_renderer *renderer, const zg_scene *scene, const zg_target *target,
                       const zg_cancel *cancel, zg_error *err) {
-    const zg_counters *now = zg_renderer_io(renderer, NULL).counters;
-    int64_t absent = now->chunks_absent, hits = now->brick_hits;
-    /* Remote chunks that were read earlier may serve this frame from their cache. */
-    int64_t read = has_remote_layer(scene) ? 0 : now->chunks_read;
     ZG_TRY(zg_renderer_draw(renderer, scene, target, cancel, err));
-    if (now->chunks_absent > absent && now->chunks_read == read && now->brick_hits == hits)
-        zg_sources_notice(scene->sources,
-                          "every chunk in view is absent, so the picture shows the fill value");
     return target->rgb ? zg_annotate(scene, target->rgb, err) : ZG_OK;
 }
 

@@ -11,7 +11,8 @@
 
 typedef struct {
     _Atomic int64_t chunks_read, chunks_absent, bytes_read, brick_hits, brick_misses;
-    _Atomic int64_t chunks_forbidden; /* keys of chunks or shards taken as absent on an HTTP 403 */
+    _Atomic int64_t present_hits, absent_hits; /* of the chunk cache */
+    _Atomic int64_t chunks_forbidden;          /* chunks or shards taken as absent on a 403 */
 } zg_counters;
 
 typedef struct {

@@ -174,8 +174,11 @@ static zg_status deliver_hit(void *context, size_t hit, int worker, zg_error *er
     (void)worker;
     const reading *job = context;
     ZG_TRY(zg_check_cancel(job->io->cancel, err));
-    return job->batch->sink(job->batch->context, job->hit_positions[hit], &job->hits[hit]->chunk,
-                            err);
+    const zg_chunk *chunk = &job->hits[hit]->chunk;
+    zg_counters *counters = job->io->counters;
+    if (counters)
+        ++*(chunk->absent ? &counters->absent_hits : &counters->present_hits);
+    return job->batch->sink(job->batch->context, job->hit_positions[hit], chunk, err);
 }
 
 static void hold_hits(reading *job) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "render/absence.h"
 #include "render/band.h"
 #include "render/overlay.h"
 
@@ -174,11 +175,14 @@ zg_status zg_renderer_draw(zg_renderer *renderer, const zg_scene *scene, const z
         return ZG_OK;
     }
     frame f = {renderer, plan, target, cancel, target->rgb ? ZG_MAX(scene->supersample, 1) : 1};
+    zg_io io = zg_renderer_io(renderer, cancel);
+    zg_presence before = zg_presence_now(io.counters);
     drawing++;
     zg_status status = draw_rows(&f, 0, camera->height, err);
     drawing--;
     zg_plan_close(&plan);
-    return status == ZG_OK && !target->draft && drawing == 0
-               ? record_time(renderer, 1e3 * (zg_now() - start), err)
-               : status;
+    if (status != ZG_OK || target->draft || drawing > 0)
+        return status;
+    ZG_TRY(zg_absence_check(scene, before, &io, err));
+    return record_time(renderer, 1e3 * (zg_now() - start), err);
 }

@@ -51,13 +51,18 @@ def stores(tmp_path_factory):
     return folder
 
 
+def outputs(folder):
+    """All files but a movie's record of its finished frames, which is there to resume from."""
+    return [path for path in folder.iterdir() if not path.name.startswith(".ziggurat-frames")]
+
+
 def attempt(stores, job, **options):
     """The finished process, and every file that it left."""
     shutil.rmtree(stores / "out", ignore_errors=True)
     (stores / "out").mkdir()
     line = command(*JOBS[job], size=(48, 32), threads=2)
     done = subprocess.run(line, cwd=stores, capture_output=True, text=True, timeout=120, **options)
-    return done, {path.name: path.read_bytes() for path in (stores / "out").iterdir()}
+    return done, {path.name: path.read_bytes() for path in outputs(stores / "out")}
 
 
 @pytest.mark.unsanitized
@@ -113,5 +118,5 @@ def test_ctrl_c_during_a_movie_leaves_whole_frames_only(tmp_path, stores):
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) != 0
-    for path in tmp_path.iterdir():
+    for path in outputs(tmp_path):
         assert np.load(path).shape == (1, 200, 300)

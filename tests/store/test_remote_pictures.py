@@ -77,16 +77,25 @@ def test_a_denied_chunk_fails_the_render(volume):
         assert "0/1.1.1.1: HTTP 403" in fails(server.url, **SMALL)
 
 
-def test_a_view_with_no_chunks_says_so(volume):
-    with Server(volume) as server:
-        server.fault = lambda request: 404 if request.is_chunk else None
-        assert "absent" in run("render", server.url, "-o", volume / "out.png", **SMALL).stderr
+@pytest.mark.parametrize("absent", [404, 403])
+@pytest.mark.parametrize("window", [None, (0, 9)])
+def test_a_view_with_no_chunks_says_so(tmp_path, absent, window):
+    strip = write_image(tmp_path / "strip", noise((32, 2048)), chunks=(32, 1024))
+    (strip / "0/0.0").unlink()
+    with Server(strip, absent=absent) as server:
+        for x, says in ((15, True), (1024, False), (2000, False)):
+            view = {"center": {"x": x, "y": 15}, "pixel_size": 0.1, "window": window}
+            done = run("render", server.url, "-o", tmp_path / "out.png", **view, **SMALL)
+            assert ("every chunk in view is absent" in done.stderr) == says
 
 
 def test_chunks_that_are_all_denied_give_no_black_picture(volume):
     with Server(volume, absent=403) as server:
         server.fault = lambda request: 403 if request.is_chunk else None
         assert "403" in fails(server.url, **SMALL)
+        out = volume.parent / "%d.png"
+        run("movie", server.url, "-o", out, frames=2, orbit=9, window=(0, 9), status=1, **SMALL)
+        assert not list(volume.parent.glob("*.png"))
 
 
 def test_a_saved_scene_holds_no_credentials(tmp_path, volume):

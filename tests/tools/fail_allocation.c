@@ -16,7 +16,7 @@ void *__libc_memalign(size_t alignment, size_t size);
 
 static atomic_long made;
 static long doomed = -1;
-static _Thread_local bool parsing __attribute__((tls_model("initial-exec")));
+static _Thread_local int parsing __attribute__((tls_model("initial-exec")));
 
 /* Runs after the constructors of the other libraries, which cannot report a failure. */
 __attribute__((constructor)) static void start(void) {
@@ -32,12 +32,19 @@ __attribute__((destructor)) static void report(void) {
 
 /* json-c does not check all of its parser's allocations. The library reserves for them beforehand,
  * and it is that reservation which fails here. */
+#define PARSE_SAFELY(function, ...)                                                                \
+    parsing++;                                                                                     \
+    json_object *parsed = ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))(__VA_ARGS__);      \
+    parsing--;                                                                                     \
+    return parsed
+
 json_object *json_tokener_parse_ex(json_tokener *tokener, const char *text, int size) {
-    parsing = true;
-    __typeof__(json_tokener_parse_ex) *parse = dlsym(RTLD_NEXT, __func__);
-    json_object *parsed = parse(tokener, text, size);
-    parsing = false;
-    return parsed;
+    PARSE_SAFELY(json_tokener_parse_ex, tokener, text, size);
+}
+
+/* The program's own table of options. */
+json_object *json_tokener_parse(const char *text) {
+    PARSE_SAFELY(json_tokener_parse, text);
 }
 
 static bool fails(void) {
