@@ -81,6 +81,7 @@ static nucleus nucleus_of(const zg_tissue *tissue, int index, const zg_stain_blo
                  .brightness = mix(1900 + 600 * zg_tissue_random(index, BRIGHTNESS), 3900, mitosis),
                  .blur = sqrtf(0.09f + 0.05f * coarseness),
                  .contrast = 1 / (1 + 0.35f * coarseness)};
+    n.brightness /= 0.94f + 0.6f * n.blur * n.blur; /* a softer edge gains no light */
     n.reach = ZG_MAX(radius[1], radius[2]) * (1 + n.blur);
     for (int axis = 0; axis < 3; axis++) {
         int next = (axis + 1) % 3, last = (axis + 2) % 3;

@@ -84,7 +84,9 @@ static int64_t matching_index(zg_scene *scene, const zg_layer *layer, const zg_l
         other = timeline_of(guide->stored, guide->stored->times);
     if (own.count == 1)
         return 0;
-    if (own.count == other.count && !(is_timed(&own) && is_timed(&other)))
+    /* Programs that write labels often leave their time step at 1. */
+    bool is_segmentation = layer->kind == ZG_LAYER_LABELS && own.step == 1 && !own.times;
+    if (own.count == other.count && (is_segmentation || !(is_timed(&own) && is_timed(&other))))
         return index;
     double from = zg_unit_seconds(other.unit), to = zg_unit_seconds(own.unit);
     double time = !is_timed(&own) ? (double)index
