@@ -12,6 +12,12 @@ enum {
 /* A misfit that only rounding explains. */
 #define EXACT 1e-7
 
+/* One that leaves no doubt about where the level is. */
+#define CLOSE 1e-3
+
+/* And one that may well come from a wrong place. */
+#define FAR 0.2
+
 static zg_status settle_offset(zg_comparison *comparison, zg_fit *fit, zg_error *err) {
     zg_reduction *reduction = &fit->reduction;
     for (int i = 0; i < MAX_STEPS; i++) {
@@ -28,6 +34,24 @@ static zg_status settle_offset(zg_comparison *comparison, zg_fit *fit, zg_error 
         }
         if (settled)
             break;
+    }
+    return ZG_OK;
+}
+
+/* Newton's steps need a near start where the texture is as fine as the voxels. */
+static zg_status draw_near(zg_comparison *comparison, zg_fit *fit, zg_error *err) {
+    ZG_TRY(zg_comparison_misfit(comparison, &fit->reduction, &fit->misfit, err));
+    for (int i = 0; i < 2 * 2 * 3 && fit->misfit > FAR; i++) {
+        int axis = i / 2 % 3;
+        zg_reduction tried = fit->reduction;
+        double misfit = 1;
+        tried.offset[axis] += (i % 2 ? 1 : -1) * tried.ratio[axis] / (i < 2 * 3 ? 3 : 6);
+        if (comparison->pairs->free_axis[axis])
+            ZG_TRY(zg_comparison_misfit(comparison, &tried, &misfit, err));
+        if (misfit < fit->misfit) {
+            fit->misfit = misfit;
+            fit->reduction = tried;
+        }
     }
     return ZG_OK;
 }
@@ -57,6 +81,8 @@ static zg_status fit_filtered(const zg_patch_pairs *pairs, const zg_reduction *s
         zg_comparison comparison;
         zg_status status = zg_comparison_start(pairs, &fit->reduction, &comparison, err);
         bool enough = comparison.count >= FEWEST_VOXELS && comparison.energy > 0;
+        if (status == ZG_OK && enough && round == 0)
+            status = draw_near(&comparison, fit, err);
         if (status == ZG_OK && enough)
             status = settle_offset(&comparison, fit, err);
         if (status == ZG_OK && enough)
@@ -71,8 +97,9 @@ static zg_status fit_filtered(const zg_patch_pairs *pairs, const zg_reduction *s
 /* Picked voxels change in jumps, so the offset is the middle of the best run of offsets. */
 static zg_status scan_axis(zg_comparison *comparison, int axis, zg_fit *fit, zg_error *err) {
     zg_reduction tried = fit->reduction;
-    bool whole = tried.ratio[axis] == round(tried.ratio[axis]);
-    int steps = whole ? 1 : PICK_STEPS, reach = whole ? 2 : 3 * PICK_STEPS / 2;
+    bool linear = tried.filter == ZG_FILTER_LINEAR;
+    bool whole = linear || tried.ratio[axis] == round(tried.ratio[axis]);
+    int steps = whole ? 1 + linear : PICK_STEPS, reach = whole ? 2 : 3 * PICK_STEPS / 2;
     double centre = round(tried.offset[axis] * steps), best = INFINITY, worst = 0;
     int first = 0, last = 0;
     for (int i = -reach; i <= reach; i++) {
@@ -90,7 +117,7 @@ static zg_status scan_axis(zg_comparison *comparison, int axis, zg_fit *fit, zg_
     fit->error[axis] = INFINITY;
     if (worst > 2 * best + EXACT) {
         fit->reduction.offset[axis] = (centre + (first + last + !whole) / 2.0) / steps;
-        fit->error[axis] = (whole ? 0 : 0.5 / PICK_STEPS) + (best > EXACT ? 0.05 : 0);
+        fit->error[axis] = (whole ? 0 : 0.5 / PICK_STEPS) + (best > CLOSE ? 0.05 : 0);
     }
     return ZG_OK;
 }
@@ -123,16 +150,18 @@ static zg_status start_picking(zg_comparison *comparison, const zg_reduction *st
     return ZG_OK;
 }
 
-/* Replaces `fit` if picking single voxels explains the level better. */
+/* Replaces `fit` if picking single voxels, or the points halfway between, explains the level far
+ * better. */
 static zg_status try_picking(zg_comparison *comparison, const zg_reduction *start,
-                             const double origin[3], zg_fit *fit, zg_error *err) {
+                             const double origin[3], zg_filter filter, zg_fit *fit, zg_error *err) {
     zg_fit picked = {fit->reduction, 1, {INFINITY, INFINITY, INFINITY}, false};
-    picked.reduction.filter = ZG_FILTER_NEAREST;
+    picked.reduction.filter = filter;
     ZG_TRY(start_picking(comparison, start, origin, &picked, err));
-    for (int i = 0; i < 2 * 3; i++)
+    for (int i = 0; i < 2 * 3 && (i < 3 || picked.misfit < fit->misfit + EXACT); i++)
         if (comparison->pairs->free_axis[i % 3])
             ZG_TRY(scan_axis(comparison, i % 3, &picked, err));
-    if (picked.misfit <= 0.5 * fit->misfit + EXACT)
+    if (picked.misfit <=
+        (filter == ZG_FILTER_NEAREST ? 0.5 * fit->misfit + EXACT : 0.1 * fit->misfit))
         *fit = picked;
     return ZG_OK;
 }
@@ -163,14 +192,17 @@ zg_status zg_fit_pairs(const zg_patch_pairs *pairs, const zg_reduction *start,
     double smoothness = 0;
     ZG_TRY(fit_filtered(pairs, start, fit, err));
     zg_status status = zg_comparison_start(pairs, start, &comparison, err);
-    if (status == ZG_OK && comparison.count >= FEWEST_VOXELS && fit->misfit > EXACT)
+    if (status == ZG_OK && comparison.count >= FEWEST_VOXELS && fit->misfit > 0.01 * CLOSE)
         status = try_further(&comparison, start, fit, &smoothness, err);
     bool enough_to_accuse = comparison.count >= ENOUGH_TO_ACCUSE;
     zg_comparison_clear(&comparison);
     if (status == ZG_OK)
         status = zg_comparison_start(pairs, &fit->reduction, &comparison, err);
-    if (status == ZG_OK && comparison.count >= FEWEST_VOXELS && comparison.energy > 0)
-        status = try_picking(&comparison, start, origin, fit, err);
+    bool enough = comparison.count >= FEWEST_VOXELS && comparison.energy > 0;
+    if (status == ZG_OK && enough)
+        status = try_picking(&comparison, start, origin, ZG_FILTER_NEAREST, fit, err);
+    if (status == ZG_OK && enough && fit->misfit > CLOSE)
+        status = try_picking(&comparison, start, origin, ZG_FILTER_LINEAR, fit, err);
     zg_comparison_clear(&comparison);
     fit->unrelated = enough_to_accuse && smoothness > 0.5 && fit->misfit > 0.75;
     return status;

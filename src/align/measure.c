@@ -87,16 +87,34 @@ static zg_status read_coarse(const survey *state, const sampling *plan, const zg
     return ZG_OK;
 }
 
-/* The stated scale; or what writers mix it up with: the ratio of the shapes, and its whole number.
+/* The whole scale that leaves `length` of `finest` voxels, or 0. Short levels allow several, so a
+ * multiple of the scale before comes first. */
+static double whole_scale(double finest, double length, double before) {
+    double tried[] = {round(before) * round(finest / length / round(before)),
+                      round(finest / length)};
+    for (size_t i = 0; i < ZG_COUNT(tried); i++)
+        if (fabs(finest / tried[i] - length) < 1)
+            return tried[i];
+    return 0;
+}
+
+/* The stated scale; or what writers mix it up with: the ratio of the shapes, and a whole number.
  * False if the guess moves no voxel noticeably from where an earlier one has it. */
-static bool guess_scale(const zg_image *image, const sampling *plan, int number,
+static bool guess_scale(const survey *state, const sampling *plan, int number,
                         zg_lattice guesses[SCALE_GUESSES]) {
+    const zg_image *image = state->volume.image;
+    const zg_level *before =
+        plan->level > 1 ? &state->levels[plan->level - 1].placed : image->levels;
     guesses[number] = plan->coarse;
-    for (int axis = 0; number > 0 && axis < 3; axis++) {
-        double finest = (double)zg_image_size(image, image->space_axis[axis]);
-        double length = (double)plan->coarse.size[axis], whole = round(finest / length);
-        if (length > 2 && finest >= length && (number == 1 || fabs(finest / whole - length) < 1))
-            guesses[number].scale[axis] = number == 1 ? finest / length : whole;
+    for (int space = 0; number > 0 && space < 3; space++) {
+        int axis = image->space_axis[space];
+        double finest = (double)zg_image_size(image, axis),
+               length = (double)plan->coarse.size[space];
+        if (length <= 2 || finest < length)
+            continue;
+        double scale =
+            number == 1 ? whole_scale(finest, length, before->scale[axis]) : finest / length;
+        guesses[number].scale[space] = scale > 0 ? scale : plan->coarse.scale[space];
     }
     for (int earlier = 0; earlier < number; earlier++) {
         double drift = 0;
@@ -113,9 +131,11 @@ static zg_status fit_best_scale(const survey *state, const sampling *plan, zg_pa
                                 zg_fit *best, bool *rescaled, zg_error *err) {
     zg_lattice guesses[SCALE_GUESSES];
     double to_beat = INFINITY;
-    for (int number = 0; number < SCALE_GUESSES && to_beat > 1e-6; number++) {
-        if (!guess_scale(state->volume.image, plan, number, guesses))
+    for (int number = 0; number < SCALE_GUESSES && to_beat > 0; number++) {
+        if (!guess_scale(state, plan, number, guesses))
             continue;
+        if (number > 1 && best->misfit < 1e-6)
+            break;
         zg_reduction start = {0};
         double origin[3];
         for (int axis = 0; axis < 3; axis++) {
@@ -131,7 +151,10 @@ static zg_status fit_best_scale(const survey *state, const sampling *plan, zg_pa
         if (number == 0 || fit.misfit < to_beat) {
             *best = fit;
             *rescaled = number > 0;
-            to_beat = number == 0 ? fit.misfit / 2 : fit.misfit;
+            to_beat = fit.misfit < 1e-6 ? 0 : number == 0 ? fit.misfit / 2 : fit.misfit;
+            /* Picks at a ratio just over a whole number may be that number's strides. */
+            if (number == 0 && fit.reduction.filter == ZG_FILTER_NEAREST)
+                to_beat = fmax(to_beat, 1e-9);
         }
     }
     return ZG_OK;

@@ -133,9 +133,9 @@ static double block_texture(const zg_patch *patch, const int64_t corner[3], doub
     return sum;
 }
 
-/* Moves `site` to the block of most texture in a box around it. */
+/* Moves `site` to the block of most texture in a box around it. `*found` says if there is any. */
 static zg_status improve_site(const zg_volume *volume, int level, int64_t size[3], double most,
-                              double site[3], zg_error *err) {
+                              double site[3], bool *found, zg_error *err) {
     static const double unscaled[3] = {1, 1, 1};
     zg_lattice lattice = zg_lattice_of(volume->image, level);
     zg_shrink_box(size, most);
@@ -158,24 +158,50 @@ static zg_status improve_site(const zg_volume *volume, int level, int64_t size[3
         best = fmax(best, texture);
     }
     free(patch.values);
+    *found = best > 0;
     return status;
+}
+
+static void quarter_size(const zg_image *image, int level, int64_t size[3]) {
+    zg_lattice lattice = zg_lattice_of(image, level);
+    for (int axis = 0; axis < 3; axis++)
+        size[axis] = zg_ceil_div(lattice.size[axis], axis == ZG_Z ? 1 : 2);
+}
+
+/* On the coarsest level. A quarter that is too large to read is tried in several places. */
+static zg_status first_site(const zg_volume *volume, int quarter, double site[3], zg_error *err) {
+    static const double places[][3] = {
+        {0.5, 0.5, 0.5}, {1, 1, 0.5}, {0.5, 0.5, 0}, {0, 0, 0}, {0.5, 0.5, 1}};
+    int coarsest = volume->image->level_count - 1;
+    zg_lattice finest = zg_lattice_of(volume->image, 0);
+    bool done = false;
+    for (size_t i = 0; !done && i < ZG_COUNT(places); i++) {
+        for (int axis = ZG_X; axis <= ZG_Y; axis++) {
+            double inwards = places[i][axis] / 2;
+            site[axis] = (double)finest.size[axis] * (quarter >> axis & 1 ? 1 - inwards : inwards);
+        }
+        site[ZG_Z] = (double)finest.size[ZG_Z] * places[i][ZG_Z];
+        int64_t whole[3], size[3];
+        quarter_size(volume->image, coarsest, whole);
+        memcpy(size, whole, sizeof size);
+        ZG_TRY(improve_site(volume, coarsest, size, OVERVIEW_VOXELS, site, &done, err));
+        done |= memcmp(size, whole, sizeof size) == 0;
+    }
+    return ZG_OK;
 }
 
 zg_status zg_find_sites(const zg_volume *volume, double sites[ZG_MAX_LEVELS][ZG_SITES][3],
                         zg_error *err) {
     int coarsest = volume->image->level_count - 1;
-    zg_lattice finest = zg_lattice_of(volume->image, 0);
     for (int i = 0; i < ZG_SITES; i++) {
-        double site[3] = {(double)finest.size[ZG_X] * (i & 1 ? 0.75 : 0.25),
-                          (double)finest.size[ZG_Y] * (i & 2 ? 0.75 : 0.25),
-                          (double)finest.size[ZG_Z] * 0.5};
-        for (int level = coarsest; level > 0; level--) {
-            zg_lattice lattice = zg_lattice_of(volume->image, level);
-            int64_t size[3] = {zg_ceil_div(lattice.size[ZG_X], 2),
-                               zg_ceil_div(lattice.size[ZG_Y], 2), lattice.size[ZG_Z]};
-            ZG_TRY(improve_site(volume, level, size,
-                                level == coarsest ? OVERVIEW_VOXELS : NEIGHBOUR_VOXELS, site, err));
-            memcpy(sites[level][i], site, sizeof site);
+        ZG_TRY(first_site(volume, i, sites[coarsest][i], err));
+        for (int level = coarsest - 1; level > 0; level--) {
+            int64_t size[3];
+            bool found = false;
+            quarter_size(volume->image, level, size);
+            memcpy(sites[level][i], sites[level + 1][i], sizeof sites[level][i]);
+            ZG_TRY(
+                improve_site(volume, level, size, NEIGHBOUR_VOXELS, sites[level][i], &found, err));
         }
     }
     return ZG_OK;

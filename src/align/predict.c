@@ -5,25 +5,25 @@
 #include "base/numbers.h"
 #include "image/convert.h"
 
-/* Along one axis, in fine voxels: a box, blurred by a Gaussian. */
+/* Along one axis, in fine voxels: a box, blurred by a Gaussian, then sharpened. */
 typedef struct {
-    double width, sigma;
+    double width, sigma, sharpening;
 } footprint;
 
 static footprint footprint_of(const zg_reduction *reduction, int axis) {
     static const struct {
         bool block;
-        double blur;
-    } shapes[ZG_FILTER_COUNT] = {[ZG_FILTER_BOX] = {true, 0},
-                                 [ZG_FILTER_PLANE_BOX] = {true, 0},
-                                 [ZG_FILTER_GAUSSIAN] = {false, 0.33},
-                                 [ZG_FILTER_SOFT] = {true, 0.3},
-                                 [ZG_FILTER_VERY_SOFT] = {true, 0.55}};
+        double blur, sharpening;
+    } shapes[ZG_FILTER_COUNT] = {
+        [ZG_FILTER_BOX] = {true, 0, 0},          [ZG_FILTER_PLANE_BOX] = {true, 0, 0},
+        [ZG_FILTER_GAUSSIAN] = {false, 0.33, 0}, [ZG_FILTER_SOFT] = {true, 0.3, 0},
+        [ZG_FILTER_VERY_SOFT] = {true, 0.55, 0}, [ZG_FILTER_SHARP] = {true, 0.45, 2}};
     double ratio = fmax(reduction->ratio[axis], 1);
     if (reduction->filter == ZG_FILTER_PLANE_BOX && axis == ZG_Z)
-        return (footprint){1, 0};
+        return (footprint){1, 0, 0};
     return (footprint){shapes[reduction->filter].block ? ratio : 1,
-                       shapes[reduction->filter].blur * sqrt(ratio * ratio - 1)};
+                       shapes[reduction->filter].blur * sqrt(ratio * ratio - 1),
+                       shapes[reduction->filter].sharpening};
 }
 
 /* max(x, 0), blurred: the second integral of the Gaussian. */
@@ -34,10 +34,16 @@ static double soft_ramp(double x, double sigma) {
     return x * 0.5 * erfc(-z * M_SQRT1_2) + sigma * exp(-0.5 * z * z) / sqrt(2 * M_PI);
 }
 
+static double soft_step(double x, double width, double sigma) {
+    return (soft_ramp(x + width / 2, sigma) - soft_ramp(x - width / 2, sigma)) / width;
+}
+
 /* The share of the footprint that lies before `x`, measured from its centre. */
 static double share_before(footprint shape, double x) {
-    double half = shape.width / 2;
-    return (soft_ramp(x + half, shape.sigma) - soft_ramp(x - half, shape.sigma)) / shape.width;
+    double share = soft_step(x, shape.width, shape.sigma);
+    if (shape.sharpening == 0)
+        return share;
+    return share + shape.sharpening * (share - soft_step(x, shape.width, 1.5 * shape.sigma));
 }
 
 static int64_t clamped_voxel(double position, int64_t size) {
@@ -58,7 +64,7 @@ static void reduce_axis(const zg_patch *in, const zg_reduction *reduction, int a
     for (int lower = 0; lower < axis; lower++)
         inner *= in->extent.size[lower];
     int64_t outer = zg_extent_count(&in->extent) / (inner * from);
-    double reach = shape.width / 2 + 3.5 * shape.sigma - 1e-9;
+    double reach = shape.width / 2 + (3.5 + shape.sharpening / 2) * shape.sigma - 1e-9;
     for (int64_t u = 0; u < to; u++) {
         double centre = reduction->ratio[axis] * (double)(out->extent.start[axis] + u) +
                         reduction->offset[axis] - (double)in->extent.start[axis];

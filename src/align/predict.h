@@ -12,6 +12,7 @@ typedef enum {
     ZG_FILTER_GAUSSIAN,  /* blurred about as much as a block's mean */
     ZG_FILTER_SOFT,      /* a block's mean of blurred data */
     ZG_FILTER_VERY_SOFT,
+    ZG_FILTER_SHARP, /* with negative lobes, as bicubic and Lanczos filters have */
     ZG_FILTER_COUNT
 } zg_filter;
 
