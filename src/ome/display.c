@@ -56,10 +56,10 @@ static void read_channel(json_object *entry, zg_dtype type, zg_channel *channel)
 }
 
 /* Three or four bytes side by side for each pixel are a colour photograph. */
-static bool is_photograph(const zg_image *image) {
+static bool is_photograph(const zg_image *image, zg_dtype type) {
     int64_t count = zg_image_size(image, image->channel_axis);
     return image->channel_axis == image->rank - 1 && (count == 3 || count == 4) &&
-           image->levels[0].dtype == ZG_UINT8;
+           type == ZG_UINT8;
 }
 
 static void suggest_photograph(zg_image *image) {
@@ -92,13 +92,13 @@ static void read_default_index(json_object *value, int axis, zg_image *image) {
         image->default_index[axis] = index;
 }
 
-zg_status zg_ome_read_channels(json_object *omero, zg_image *image, zg_error *err) {
+zg_status zg_ome_read_channels(json_object *omero, zg_dtype stored_type, zg_image *image, zg_error *err) {
     json_object *entries = zg_json_get(omero, "channels"), *defaults = zg_json_get(omero, "rdefs");
     read_default_index(zg_json_get(defaults, "defaultT"), image->time_axis, image);
     read_default_index(zg_json_get(defaults, "defaultZ"), image->space_axis[ZG_Z], image);
 
     size_t stored = (size_t)zg_image_size(image, image->channel_axis);
-    bool photograph = zg_json_count(entries) == 0 && is_photograph(image);
+    bool photograph = zg_json_count(entries) == 0 && is_photograph(image, stored_type);
     size_t count = photograph ? stored : ZG_MIN(zg_json_count(entries), stored);
     if (count == 0)
         return ZG_OK;
@@ -107,7 +107,7 @@ zg_status zg_ome_read_channels(json_object *omero, zg_image *image, zg_error *er
         return zg_out_of_memory(err);
     image->channel_count = count;
     for (size_t i = 0; !photograph && i < count; i++)
-        read_channel(zg_json_at(entries, i), image->levels[0].dtype, &image->channels[i]);
+        read_channel(zg_json_at(entries, i), stored_type, &image->channels[i]);
     if (photograph)
         suggest_photograph(image);
     settle_active(image, zg_json_is(zg_json_get(defaults, "model"), "greyscale"));

@@ -132,13 +132,7 @@ static zg_level lay_out_level(zg_mosaic *mosaic, const zg_image *tile, const zg_
 
 static void lay_out_image(zg_mosaic *mosaic, const zg_image *tile, const zg_axis_maps *to_plate,
                           zg_image *image) {
-    image->rank = tile->rank;
-    memcpy(image->axes, tile->axes, sizeof image->axes);
-    memcpy(image->space_axis, tile->space_axis, sizeof image->space_axis);
-    image->channel_axis = tile->channel_axis;
-    image->time_axis = tile->time_axis;
-    image->remote = tile->remote;
-    image->level_count = tile->level_count;
+    zg_ome_copy_axes(tile, image);
     zg_level finest = lay_out_level(mosaic, tile, to_plate, 0);
     for (int level = 0; level < image->level_count; level++) {
         zg_level *laid = &image->levels[level];
@@ -264,7 +258,7 @@ static zg_status describe_plate(const zg_ome_reader *reader, const zg_node *node
     ZG_TRY(map_to_plate(plate, plate->typical, plate->typical, &to_plate, err));
     lay_out_image(mosaic, plate->typical, &to_plate, image);
     zg_ome_node_name(reader, node, image->name);
-    ZG_TRY(zg_ome_read_channels(zg_ome_get(typical->node, "omero"), image, err));
+    ZG_TRY(zg_ome_read_channels(typical->omero, plate->typical->levels[0].dtype, image, err));
     ZG_TRY(zg_ome_labels_name(reader, typical->labels_path, image, err));
     return zg_ome_get(node, "plate") ? add_captions(plate, node, image, err) : ZG_OK;
 }

@@ -39,6 +39,16 @@ bool zg_ome_same_axes(const zg_image *a, const zg_image *b) {
            memcmp(a->space_axis, b->space_axis, sizeof a->space_axis) == 0;
 }
 
+void zg_ome_copy_axes(const zg_image *from, zg_image *image) {
+    image->rank = from->rank;
+    memcpy(image->axes, from->axes, sizeof image->axes);
+    memcpy(image->space_axis, from->space_axis, sizeof image->space_axis);
+    image->channel_axis = from->channel_axis;
+    image->time_axis = from->time_axis;
+    image->level_count = from->level_count;
+    image->remote = from->remote;
+}
+
 json_object *zg_multiscale_entry(const zg_ome_reader *reader, const zg_node *node) {
     json_object *list = zg_ome_get(node, "multiscales");
     if (json_object_is_type(list, json_type_object))
@@ -330,10 +340,10 @@ static zg_status read_appearance(const zg_ome_reader *reader, zg_multiscale *mul
             return zg_ome_labels_mark(multiscale, err);
         zg_ome_notice(reader, "the label image holds floats, so it is drawn as an image");
     }
-    json_object *omero = zg_ome_get(multiscale->node, "omero");
-    if (!omero)
-        omero = zg_json_get(zg_json_get(multiscale->entry, "metadata"), "omero");
-    return zg_ome_read_channels(omero, image, err);
+    multiscale->omero = zg_ome_get(multiscale->node, "omero");
+    if (!multiscale->omero)
+        multiscale->omero = zg_json_get(zg_json_get(multiscale->entry, "metadata"), "omero");
+    return zg_ome_read_channels(multiscale->omero, image->levels[0].dtype, image, err);
 }
 
 static zg_status read_image(const zg_ome_reader *reader, zg_multiscale *multiscale, zg_error *err) {

@@ -12,6 +12,7 @@ typedef struct {
     zg_array *arrays[ZG_MAX_LEVELS];
     const zg_node *node;
     json_object *entry; /* in "multiscales"; NULL for a bare array */
+    json_object *omero; /* may be NULL */
 
     zg_ome_axes system;       /* the coordinate system that the datasets map into */
     zg_matrix to_system;      /* from level 0 */
@@ -31,6 +32,9 @@ zg_multiscale *zg_multiscale_of(const zg_image *image);
 
 /* Whether two images have their axes in one order. */
 bool zg_ome_same_axes(const zg_image *a, const zg_image *b);
+
+/* Gives a new image the axes of `from`, its count of levels, and its remoteness. */
+void zg_ome_copy_axes(const zg_image *from, zg_image *image);
 
 /* The entry of "multiscales" that the address picks, or else the first; NULL if there is none. */
 json_object *zg_multiscale_entry(const zg_ome_reader *reader, const zg_node *node);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "ome/container.h"
+#include "ome/fused.h"
 #include "ome/labels.h"
 #include "ome/mosaic.h"
 #include "ome/systems.h"
@@ -182,5 +183,5 @@ const zg_image *zg_ome_stored_image(const zg_image *image) {
     const zg_mosaic *mosaic = zg_mosaic_of(image);
     if (mosaic)
         return mosaic->typical_labels ? mosaic->typical_labels : mosaic->plate->typical;
-    return zg_multiscale_of(image) ? image : NULL;
+    return zg_multiscale_of(image) ? image : zg_fused_first_tile(image);
 }

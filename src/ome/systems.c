@@ -1,8 +1,10 @@
 #include "ome/systems.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "ome/fused.h"
 #include "ome/graph.h"
 #include "ome/labels.h"
 #include "ome/levels.h"
@@ -148,18 +150,17 @@ static zg_status add_images(zg_graph *graph, const zg_names *paths, zg_names *ar
 }
 
 /* An image that only a warp could place, or nothing, is left out. `*left_out` says why. */
-static zg_status open_member(const zg_graph *graph, const char *path, int target,
-                             zg_ome_source *source, zg_error *left_out, zg_error *err) {
+static zg_status open_member(const zg_graph *graph, const char *path, int target, zg_image_list *members, zg_error *left_out, zg_error *err) {
     const zg_ome_reader *reader = graph->reader;
     const zg_node *node = NULL;
     char labels_path[ZG_KEY_SIZE];
     ZG_TRY(zg_path_join(path, "labels", labels_path, err));
     ZG_TRY(zg_zarr_node(reader->zarr, path, reader->io, &node, err));
-    zg_image **image = &source->images[source->count];
+    zg_image **image = &members->images[members->count];
     ZG_TRY(zg_multiscale_open(reader, node, image, err));
     zg_status status = move_to(graph, zg_multiscale_of(*image), target, left_out);
     if (status == ZG_OK) {
-        source->count++;
+        members->count++;
         return zg_ome_labels_attach(reader, zg_multiscale_of(*image), labels_path, err);
     }
     zg_image_close(image);
@@ -170,8 +171,7 @@ static zg_status open_member(const zg_graph *graph, const char *path, int target
     return ZG_OK;
 }
 
-static zg_status open_members(zg_graph *graph, const zg_node *node, const zg_names *paths,
-                              zg_ome_source *source, zg_error *err) {
+static zg_status open_members(zg_graph *graph, const zg_node *node, const zg_names *paths, zg_image_list *members, zg_error *err) {
     /* A scene with no system of its own is shown in the one that its first transformation ends in.
      */
     bool has_own = graph->system_count > 0 && !strcmp(graph->systems[0].path, node->path);
@@ -181,28 +181,51 @@ static zg_status open_members(zg_graph *graph, const zg_node *node, const zg_nam
             err, ZG_ERR_FORMAT,
             "the \"output\" of the scene's first transformation is no coordinate system");
     ZG_TRY(pick_system(graph, node->path, target, &target, err));
+    members->images = (zg_image **)calloc(paths->count + 1, sizeof(zg_image *));
+    if (!members->images)
+        return zg_out_of_memory(err);
     zg_error left_out = {0};
     for (size_t i = 0; i < paths->count; i++)
-        ZG_TRY(open_member(graph, paths->items[i], target, source, &left_out, err));
-    return source->count > 0 ? ZG_OK : zg_fail(err, ZG_ERR_UNSUPPORTED, "%s", left_out.message);
+        ZG_TRY(open_member(graph, paths->items[i], target, members, &left_out, err));
+    return members->count > 0 ? ZG_OK : zg_fail(err, ZG_ERR_UNSUPPORTED, "%s", left_out.message);
+}
+
+/* Each image is a layer of its own, unless there are too many for that. */
+static zg_status hand_over(const zg_ome_reader *reader, const zg_node *node, zg_image_list *members,
+                           zg_ome_source *source, zg_error *err) {
+    if (members->count > ZG_OME_MAX_IMAGES) {
+        ZG_TRY(zg_fused_open(members, &source->images[0], err));
+        zg_ome_node_name(reader, node, source->images[0]->name);
+        source->kind = "scene of fused tiles";
+        source->count = 1;
+        return ZG_OK;
+    }
+    for (size_t i = 0; i < members->count; i++)
+        source->images[source->count++] = members->images[i];
+    members->count = 0;
+    return ZG_OK;
 }
 
 zg_status zg_ome_scene_open(const zg_ome_reader *reader, const zg_node *node, zg_ome_source *source,
                             zg_error *err) {
     zg_graph graph = {.reader = reader};
     zg_names paths = {0}, arrays = {0};
+    zg_image_list members = {0};
     zg_status status = zg_graph_add(&graph, node, zg_ome_scene_of(node), err);
     if (status == ZG_OK)
         status = list_images(&graph, node, &paths, err);
-    if (status == ZG_OK && paths.count > ZG_OME_MAX_IMAGES)
+    if (status == ZG_OK && paths.count > ZG_MAX_FUSED_TILES)
         status = zg_fail(err, ZG_ERR_LIMIT, "the scene has %zu images; the limit is %d",
-                         paths.count, ZG_OME_MAX_IMAGES);
+                         paths.count, ZG_MAX_FUSED_TILES);
     if (status == ZG_OK)
         status = add_images(&graph, &paths, &arrays, err);
     if (status == ZG_OK)
-        status = open_members(&graph, node, &paths, source, err);
+        status = open_members(&graph, node, &paths, &members, err);
+    if (status == ZG_OK)
+ status = hand_over(reader, node, &members, source, err);
     if (status != ZG_OK)
         zg_ome_blame(node, err);
+    zg_image_list_clear(&members);
     zg_names_clear(&arrays);
     zg_names_clear(&paths);
     zg_graph_clear(&graph);

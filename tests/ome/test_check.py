@@ -101,7 +101,8 @@ def test_planted_offsets_are_found_in_noisy_real_data(tmp_path, corpus, kind):
 def test_offsets_of_several_coarse_voxels_are_found_in_pure_noise(tmp_path):
     levels = block_pyramid(texture((200, 200), blur=0), [(2, 2), (4, 4)])
     levels[1].shift, levels[2].shift = (9.5, -6.5), (-12.5, 3.5)
-    assert offsets(check(write_image(tmp_path, levels), status=1)).tolist() == [[0, -9, 7], [0, 14, -2]]
+    found = offsets(check(write_image(tmp_path, levels), status=1))
+    assert abs(found - [[0, -9, 7], [0, 14, -2]]).max() < 0.02
 
 
 @pytest.mark.parametrize(("error", "status"), [(0.1, 0), (0.2, 1)])

@@ -1,9 +1,11 @@
 """OME-Zarr 0.6: the affine family, coordinate systems and scenes."""
 
+import json
+
 import numpy as np
 import pytest
 from ome_stores import axes, counting, group, image_06, info, link, refusal, scale, translation
-from support import pick, values, write_array
+from support import block_pyramid, pick, values, write_array, write_image
 
 IDENTITY = {"type": "identity"}
 SHEAR = {"type": "affine", "affine": [[1, 2, 3], [4, 5, 6]]}
@@ -129,3 +131,26 @@ def test_an_image_that_needs_a_warp_is_left_out_by_name(tmp_path):
 
 def test_a_scene_with_a_missing_image_is_refused(tmp_path):
     assert '"gone" does not exist' in refusal(scene(tmp_path, [link(IDENTITY, ("gone", "own"), "w")], "w"))
+
+
+@pytest.mark.parametrize("level", [0, 1])
+def test_many_tiles_are_fused_where_the_scene_puts_them(tmp_path, level):
+    """Each holds its part of one ramp, and a wrong value along its edge that an overlap hides."""
+    links = []
+    for row, column in np.ndindex(4, 5):
+        origin = (10.25 * row, 13.5 * column)
+        y, x = np.indices((20, 24)) + np.reshape(origin, (2, 1, 1))
+        data = (100 * y + x).astype("float32")
+        data[:, -1] = -1e6 if column < 4 else data[:, -1]
+        store = write_image(tmp_path / f"{row}_{column}", block_pyramid(data, [(2, 2)]))
+        entry = json.loads((store / ".zattrs").read_text())["multiscales"][0]
+        entry["coordinateSystems"] = [{"name": "own", "axes": entry.pop("axes")}]
+        group(store, multiscales=[entry])
+        links.append(link(translation(*origin), (store.name, "own"), "world"))
+    fused = values(scene(tmp_path, links, "world"), native=True, level=level)[0]
+    y, x = np.indices(fused.shape) * 2**level + (2**level - 1) / 2
+    assert fused.shape == [(51, 78), (26, 39)][level]
+    assert abs(fused - (100 * y + x))[:-2, :-2].max() < 0.01
+    image_06(tmp_path / "0_1", (2, 4, 4), scale(1, 1, 1), names="cyx")
+    links[1] = link({"type": "projectAxis", "droppedInputs": [0]}, ("0_1", "own"), "world")
+    assert '"0_1" differs from "0_0"' in refusal(scene(tmp_path, links, "world"))
