@@ -73,11 +73,12 @@ static const char *fitting_placement(const zg_image *image, const zg_level_measu
 
 zg_status zg_inspect_pixels(const zg_image *image, const zg_io *io, zg_json_writer *out,
                             json_object *into, bool *fault, zg_error *err) {
+    zg_json_put_text(out, into, "name", image->name);
     if (zg_ome_stored_image(image))
         image = zg_ome_stored_image(image);
     zg_level_measurement levels[ZG_MAX_LEVELS];
     ZG_TRY(zg_measure_levels(image, io, levels, err));
-    zg_json_put_text(out, into, "name", image->name);
+
     json_object *list = zg_json_put(out, into, "levels", json_object_new_array());
     const char *method = NULL;
     bool own_fault = false;

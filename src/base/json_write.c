@@ -72,7 +72,14 @@ static bool fits_one_line(json_object *value, bool nested) {
 
 static bool print_scalar(FILE *stream, json_object *value) {
     const char *text = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
-    return text && fputs(text, stream) >= 0;
+    /* JSON allows C1 controls and DEL as they are, but a terminal may act on them. */
+    for (const unsigned char *c = (const unsigned char *)text; c && *c; c++) {
+        bool c1_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] <= 0x9f;
+        c += c1_control;
+        if ((c1_control || *c == 0x7f ? fprintf(stream, "\\u%04x", *c) : fputc(*c, stream)) < 0)
+            return false;
+    }
+    return text != NULL;
 }
 
 static bool print_key(FILE *stream, const char *key) {

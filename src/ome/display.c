@@ -58,8 +58,7 @@ static void read_channel(json_object *entry, zg_dtype type, zg_channel *channel)
 /* Three or four bytes side by side for each pixel are a colour photograph. */
 static bool is_photograph(const zg_image *image, zg_dtype type) {
     int64_t count = zg_image_size(image, image->channel_axis);
-    return image->channel_axis == image->rank - 1 && (count == 3 || count == 4) &&
-           type == ZG_UINT8;
+    return image->channel_axis == image->rank - 1 && (count == 3 || count == 4) && type == ZG_UINT8;
 }
 
 static void suggest_photograph(zg_image *image) {
@@ -92,7 +91,8 @@ static void read_default_index(json_object *value, int axis, zg_image *image) {
         image->default_index[axis] = index;
 }
 
-zg_status zg_ome_read_channels(json_object *omero, zg_dtype stored_type, zg_image *image, zg_error *err) {
+zg_status zg_ome_read_channels(json_object *omero, zg_dtype stored_type, zg_image *image,
+                               zg_error *err) {
     json_object *entries = zg_json_get(omero, "channels"), *defaults = zg_json_get(omero, "rdefs");
     read_default_index(zg_json_get(defaults, "defaultT"), image->time_axis, image);
     read_default_index(zg_json_get(defaults, "defaultZ"), image->space_axis[ZG_Z], image);

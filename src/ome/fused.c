@@ -75,7 +75,8 @@ static float interpolate(const excerpt *part, const double at[3]) {
     int64_t offset = 0;
     double fraction[3];
     for (int axis = 0; axis < 3; axis++) {
-        double u = ZG_CLAMP(at[axis] - (double)part->start[axis], 0, (double)(part->size[axis] - 1));
+        double u =
+            ZG_CLAMP(at[axis] - (double)part->start[axis], 0, (double)(part->size[axis] - 1));
         int64_t whole = (int64_t)(u + 1e-6); /* voxels that line up are copied */
         fraction[axis] = u - (double)whole < 1e-6 ? 0 : u - (double)whole;
         offset += whole * part->stride[axis];
@@ -94,13 +95,15 @@ static float interpolate(const excerpt *part, const double at[3]) {
     return (float)sum;
 }
 
-/* How far inside the tile's sides a point is; below 0 if it is outside the tile. */
+/* Grows with the distance from the tile's sides, such that tiles in rows meet in straight seams.
+ * Below 0 outside the tile. */
 static float depth_inside(const zg_box *faces, const double at[3]) {
-    double depth = INFINITY;
+    double depth = 1;
     for (int axis = 0; axis < 3; axis++) {
         double own = fmin(at[axis] - faces->low[axis], faces->high[axis] - at[axis]);
-        if (axis != ZG_Z || own < 0)
-            depth = fmin(depth, own);
+        if (own < 0)
+            return -1;
+        depth *= axis == ZG_Z ? 1 : own + 0.5;
     }
     return (float)depth;
 }
@@ -124,22 +127,25 @@ static void paint(const excerpt *part, canvas *target) {
 }
 
 /* Fills in the excerpt's box, and the region that holds it. False if the tile is out of reach. */
-static bool find_excerpt(const zg_image *image, int level, const zg_image *tile, const canvas *target,
-                         excerpt *part, int *tile_level, zg_region *region) {
+static bool find_excerpt(const zg_image *image, int level, const zg_image *tile,
+                         const canvas *target, excerpt *part, int *tile_level, zg_region *region) {
     zg_box centres;
     for (int axis = 0; axis < 3; axis++) {
         centres.low[axis] = (double)target->start[axis];
         centres.high[axis] = (double)(target->start[axis] + target->size[axis] - 1);
     }
-    *part = (excerpt){.to_base = then_back(&target->to_world, &tile->to_world), .faces = zg_image_box(tile)};
+    *part = (excerpt){.to_base = then_back(&target->to_world, &tile->to_world),
+                      .faces = zg_image_box(tile)};
     zg_box reach = zg_affine_box(&part->to_base, &centres);
     for (int axis = 0; axis < 3; axis++)
-        if (!(reach.high[axis] >= part->faces.low[axis] && reach.low[axis] <= part->faces.high[axis]))
+        if (!(reach.high[axis] >= part->faces.low[axis] &&
+              reach.low[axis] <= part->faces.high[axis]))
             return false;
     *tile_level = matching_level(tile, part);
     const zg_level *own = &tile->levels[*tile_level];
     for (int axis = 0; axis < tile->rank; axis++) {
-        double base = zg_level_to_base(&image->levels[level], axis, (double)target->region.start[axis]);
+        double base =
+            zg_level_to_base(&image->levels[level], axis, (double)target->region.start[axis]);
         region->start[axis] = zg_level_nearest(own, axis, base);
         region->size[axis] = 1;
     }
@@ -148,7 +154,8 @@ static bool find_excerpt(const zg_image *image, int level, const zg_image *tile,
         int axis = tile->space_axis[space];
         double last = axis < 0 ? 0 : (double)(own->shape[axis] - 1);
         part->start[space] = (int64_t)fmin(fmax(floor(reach.low[space] + 1e-6), 0), last);
-        part->size[space] = (int64_t)fmin(fmax(ceil(reach.high[space] - 1e-6), 0), last) - part->start[space] + 1;
+        part->size[space] =
+            (int64_t)fmin(fmax(ceil(reach.high[space] - 1e-6), 0), last) - part->start[space] + 1;
         if (axis >= 0) {
             region->start[axis] = part->start[space];
             region->size[axis] = part->size[space];
@@ -164,8 +171,10 @@ static zg_status add_tile(const zg_image *image, int level, const zg_image *tile
     int tile_level = 0;
     if (!find_excerpt(image, level, tile, target, &part, &tile_level, &region))
         return ZG_OK;
-    if ((double)part.size[ZG_X] * (double)part.size[ZG_Y] * (double)part.size[ZG_Z] > MAX_REGION_VOXELS)
-        return zg_fail(err, ZG_ERR_LIMIT, "\"%s\" is too much finer than the scene's first image", tile->name);
+    if ((double)part.size[ZG_X] * (double)part.size[ZG_Y] * (double)part.size[ZG_Z] >
+        MAX_REGION_VOXELS)
+        return zg_fail(err, ZG_ERR_LIMIT, "\"%s\" is too much finer than the scene's first image",
+                       tile->name);
     int64_t strides[ZG_MAX_RANK];
     part.values = calloc((size_t)zg_region_strides(&region, tile->rank, strides), sizeof(float));
     if (!part.values)
@@ -244,8 +253,9 @@ const zg_image *zg_fused_first_tile(const zg_image *image) {
 }
 
 static bool is_like(const zg_image *tile, const zg_image *first) {
-    bool alike = zg_ome_same_axes(tile, first) && !tile->is_labels &&
-                 zg_image_size(tile, tile->channel_axis) == zg_image_size(first, first->channel_axis);
+    bool alike =
+        zg_ome_same_axes(tile, first) && !tile->is_labels &&
+        zg_image_size(tile, tile->channel_axis) == zg_image_size(first, first->channel_axis);
     for (size_t i = 0; i < ZG_MIN(tile->channel_count, first->channel_count); i++)
         alike &= !strcmp(tile->channels[i].name, first->channels[i].name);
     return alike && zg_image_size(tile, tile->time_axis) == zg_image_size(first, first->time_axis);
@@ -267,10 +277,11 @@ static zg_status find_extent(const zg_image_list *tiles, zg_box *extent, zg_erro
                     (first->space_axis[axis] < 0 ? 1 + 1e-6 : MAX_FUSED_SIDE);
         }
         if (!fits)
-            return zg_fail(err, ZG_ERR_LIMIT,
-                           "a scene of over %d images must be tiles of one image, but \"%s\" differs "
-                           "from \"%s\" in axes, channels, time points or plane",
-                           ZG_OME_MAX_IMAGES, tile->name, first->name);
+            return zg_fail(
+                err, ZG_ERR_LIMIT,
+                "a scene of over %d images must be tiles of one image, but \"%s\" differs "
+                "from \"%s\" in axes, channels, time points or plane",
+                ZG_OME_MAX_IMAGES, tile->name, first->name);
     }
     return ZG_OK;
 }
@@ -295,7 +306,9 @@ static void lay_out(const zg_image *first, const zg_box *extent, zg_image *image
             double length = extent->high[space] + 0.5 - to_first.m[space][3];
             own->shape[axis] = (int64_t)fmax(ceil(length / own->scale[axis] - 1e-6), 1);
             own->shift[axis] = ZG_CLAMP(own->shift[axis], 0, own->scale[axis] - 1);
-            own->chunk[axis] = space == ZG_Z ? ZG_MIN(first->levels[level].chunk[axis], DEEPEST_CHUNK) : LONGEST_CHUNK;
+            own->chunk[axis] = space == ZG_Z
+                                   ? ZG_MIN(first->levels[level].chunk[axis], DEEPEST_CHUNK)
+                                   : LONGEST_CHUNK;
         }
     }
 }
@@ -317,7 +330,8 @@ zg_status zg_fused_open(zg_image_list *tiles, zg_image **image, zg_error *err) {
     zg_status status = find_extent(&scene->tiles, &extent, err);
     if (status == ZG_OK) {
         lay_out(first, &extent, *image);
-        status = zg_ome_read_channels(zg_multiscale_of(first)->omero, first->levels[0].dtype, *image, err);
+        status = zg_ome_read_channels(zg_multiscale_of(first)->omero, first->levels[0].dtype,
+                                      *image, err);
     }
     if (status != ZG_OK)
         zg_image_close(image);

@@ -1,5 +1,5 @@
-/* The tiles of a large scene as one image, resampled onto the grid of the first. Where tiles overlap,
- * a voxel comes from the one that holds it furthest from an edge. */
+/* The tiles of a large scene as one image, resampled onto the grid of the first. Where tiles
+ * overlap, a voxel comes from the one that holds it furthest from an edge. */
 #ifndef ZG_OME_FUSED_H
 #define ZG_OME_FUSED_H
 

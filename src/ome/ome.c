@@ -1,5 +1,7 @@
 #include "ome/ome.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -125,6 +127,7 @@ static zg_status open_root(const zg_ome_reader *reader, const char *address, zg_
     const zg_node *node = NULL;
     zg_ome_member member = {0};
     ZG_TRY(zg_zarr_node(reader->zarr, "", reader->io, &node, err));
+    const zg_node *root = node;
     if (!is_drawable(node)) {
         ZG_TRY(zg_ome_container_pick(reader, node, &member, err));
         ZG_TRY(zg_zarr_node(reader->zarr, member.path, reader->io, &node, err));
@@ -132,9 +135,24 @@ static zg_status open_root(const zg_ome_reader *reader, const char *address, zg_
         member.is_labels = zg_ome_labels_hold(address, reader->io);
     }
     ZG_TRY(open_node(reader, node, &member, source, err));
-    if (member.kind)
+    if (member.kind) {
+        char store[ZG_NAME_SIZE], name[ZG_NAME_SIZE + ZG_KEY_SIZE];
+        zg_ome_node_name(reader, root, store);
+        snprintf(name, sizeof name, "%s/%s", store, member.path);
+        zg_ome_copy_text(source->images[0]->name, ZG_NAME_SIZE, name);
         source->kind = member.kind;
+    }
     return check_choices(reader, err);
+}
+
+/* Early bioformats2raw wrote a plain folder, with the Zarr beside its XML. */
+static zg_status open_zarr(const char *address, zg_ome_reader *reader, zg_error *err) {
+    char inner[PATH_MAX];
+    zg_status status = zg_zarr_open(address, reader->io, &reader->zarr, err);
+    if (status != ZG_ERR_NOT_FOUND || zg_address_is_remote(address) ||
+        snprintf(inner, sizeof inner, "%s/data.zarr", address) >= (int)sizeof inner)
+        return status;
+    return zg_zarr_open(inner, reader->io, &reader->zarr, NULL) == ZG_OK ? ZG_OK : status;
 }
 
 /* Choices follow the last "#", unless it is in a password or in the name of a store that exists.
@@ -149,13 +167,13 @@ static zg_status open_store(const char *address, zg_ome_reader *reader, char **s
     if (mark && zg_address_is_remote(address) && strchr(mark, '@'))
         mark = NULL;
     if (!mark || !is_web) {
-        zg_status status = zg_zarr_open(address, reader->io, &reader->zarr, err);
+        zg_status status = open_zarr(address, reader, err);
         if (!mark || status != ZG_ERR_NOT_FOUND)
             return status;
     }
     *mark = 0;
     ZG_TRY(parse_choices(mark + 1, reader->choices, err));
-    return zg_zarr_open(*store, reader->io, &reader->zarr, err);
+    return open_zarr(*store, reader, err);
 }
 
 zg_status zg_ome_open(const char *address, const zg_io *io, zg_ome_source *source, zg_error *err) {

@@ -150,7 +150,8 @@ static zg_status add_images(zg_graph *graph, const zg_names *paths, zg_names *ar
 }
 
 /* An image that only a warp could place, or nothing, is left out. `*left_out` says why. */
-static zg_status open_member(const zg_graph *graph, const char *path, int target, zg_image_list *members, zg_error *left_out, zg_error *err) {
+static zg_status open_member(const zg_graph *graph, const char *path, int target,
+                             zg_image_list *members, zg_error *left_out, zg_error *err) {
     const zg_ome_reader *reader = graph->reader;
     const zg_node *node = NULL;
     char labels_path[ZG_KEY_SIZE];
@@ -171,7 +172,8 @@ static zg_status open_member(const zg_graph *graph, const char *path, int target
     return ZG_OK;
 }
 
-static zg_status open_members(zg_graph *graph, const zg_node *node, const zg_names *paths, zg_image_list *members, zg_error *err) {
+static zg_status open_members(zg_graph *graph, const zg_node *node, const zg_names *paths,
+                              zg_image_list *members, zg_error *err) {
     /* A scene with no system of its own is shown in the one that its first transformation ends in.
      */
     bool has_own = graph->system_count > 0 && !strcmp(graph->systems[0].path, node->path);
@@ -222,7 +224,7 @@ zg_status zg_ome_scene_open(const zg_ome_reader *reader, const zg_node *node, zg
     if (status == ZG_OK)
         status = open_members(&graph, node, &paths, &members, err);
     if (status == ZG_OK)
- status = hand_over(reader, node, &members, source, err);
+        status = hand_over(reader, node, &members, source, err);
     if (status != ZG_OK)
         zg_ome_blame(node, err);
     zg_image_list_clear(&members);

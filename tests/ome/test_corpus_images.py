@@ -7,28 +7,28 @@ import pytest
 from ome_stores import info, refusal
 from support import render
 
-ARCHIVES = {
-    "bioformats2raw-mitotic-plate-v04": 2,
-    "bioformats2raw-series-and-plate-v04": 0,
-    "fractal-nuclei-v04": 0,
-    "hcs-384-plate-v04": 0,
-    "heart-tomography-v2": 0,
-    "idr0062-blastocyst-v01": 0,
-    "idr0062-blastocyst-v05-labels": 0,
-    "mobie-n5-blobs-v04": 0,
-    "mobie-n5-mri-v04": 0,
-    "ngff-zarr-and-v06-transforms": 0,
-    "ngio-celegans-time-labels-v04": 0,
-    "nifti-zarr-fmri-v04": 0,
-    "ome-zarr-py-2d-3d": 0,
-    "ome-zarr-py-4d-5d-pyramid": 0,
-    "ome-zarr-py-cat-noninteger-v04": 0,
-    "ome-zarr-py-v01-v02": 0,
-    "spatialdata-blobs-v04": 0,
-    "viv-fixtures": 0,
-    "webknossos-4d-sharded": 0,
-    "zipped-v01-v03-v05": 0,
-}
+ARCHIVES = [
+    "bioformats2raw-mitotic-plate-v04",
+    "bioformats2raw-series-and-plate-v04",
+    "fractal-nuclei-v04",
+    "hcs-384-plate-v04",
+    "heart-tomography-v2",
+    "idr0062-blastocyst-v01",
+    "idr0062-blastocyst-v05-labels",
+    "mobie-n5-blobs-v04",
+    "mobie-n5-mri-v04",
+    "ngff-zarr-and-v06-transforms",
+    "ngio-celegans-time-labels-v04",
+    "nifti-zarr-fmri-v04",
+    "ome-zarr-py-2d-3d",
+    "ome-zarr-py-4d-5d-pyramid",
+    "ome-zarr-py-cat-noninteger-v04",
+    "ome-zarr-py-v01-v02",
+    "spatialdata-blobs-v04",
+    "viv-fixtures",
+    "webknossos-4d-sharded",
+    "zipped-v01-v03-v05",
+]
 SOURCES = {"multiscales", "plate", "well", "bioformats2raw.layout"}
 
 
@@ -47,8 +47,11 @@ def sources(folder):
 def test_the_first_picture_of_every_image_shows_something(corpus, archive):
     found = sources(corpus(archive))
     assert found
-    dark = [source for source in found if np.percentile(render(source, size=(96, 96)), 99.9) < 20]
-    assert not dark
+    for source in found:
+        # WEBKNOSSOS pads five planes to 4096, and the first series of this container is all zeros.
+        picture = render(source, size=(96, 96), at={"z": 2} if "webknossos" in archive else None)
+        blank = str(source).endswith(("/bf2raw.zarr", "/bf2raw.zarr/0"))
+        assert (np.percentile(picture, 99.9) < 20) == blank, source
 
 
 @pytest.mark.parametrize("archive", ["ngio-layouts-v04", "ngio-layouts-v05"])
@@ -63,7 +66,12 @@ def test_every_layout_opens_with_its_labels(corpus, archive):
 
 def test_the_validator_s_examples_open_or_name_their_fault(corpus):
     folder = corpus("ome-zarr-examples-valid-invalid")
-    refused = {}
+    refused = {
+        "invalid/image-01.zarr": 'no "multiscales"',
+        "invalid/image-02.zarr": 'no "datasets"',
+        "invalid/image-03.zarr": "0/.zarray: the array is missing",
+        "invalid/image-04.zarr": "has 2 axes, but level 0 has 3",
+    }
     for store in sorted(folder.glob("*/*.zarr")):
         name = str(store.relative_to(folder))
         if name in refused:

@@ -52,3 +52,8 @@ def test_a_plain_group_opens_its_one_image_or_names_them_all(tmp_path):
     assert info(store)["shape"] == [2, 3]
     write_array(store / "volumes/mask", counting((2, 2)))
     assert "volumes/mask, volumes/raw" in refusal(store)
+
+
+def test_the_folder_of_early_bioformats2raw_opens(tmp_path):
+    write_image(group(tmp_path / "data.zarr", **{"bioformats2raw.layout": 1}) / "0", counting((2, 3)))
+    assert info(tmp_path)["shape"] == [2, 3]

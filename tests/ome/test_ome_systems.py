@@ -116,7 +116,7 @@ def test_a_scene_places_each_image_in_its_first_system(tmp_path):
     assert plane_map(report) == [[1, 0, 0], [0, 1, 10]]
     assert plane_map(report["others"][0]) == [[2, 0, 0], [0, 2, 30]]
     assert plane_map(info(f"{tmp_path}#right/own")) == [[0.5, 0, 0], [0, 0.5, -10]]
-    row = values(tmp_path, size=(2, 1), pixel_size=20, center={"x": 22, "y": 0})[:, 0]
+    row = values(tmp_path, size=(2, 1), pixel_size=20, level=0, center={"x": 22, "y": 0})[:, 0]
     assert np.array_equal(row, [[3, np.nan], [np.nan, 2]], equal_nan=True)
 
 

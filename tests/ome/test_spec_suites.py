@@ -84,7 +84,7 @@ def test_valid_cases_open_and_invalid_ones_open_or_name_their_fault(corpus, tmp_
         done = run("info", store, status=None)
         message = done.stderr.partition(f"{store}")[2].strip()
         outcomes[name] = (valid, done.returncode, message)
-        print(valid, done.returncode, name, message)
+        
     assert len(outcomes) > 15
     assert not {name: o for name, o in outcomes.items() if o[0] and o[1] != 0}
     for name, (_, status, message) in outcomes.items():
