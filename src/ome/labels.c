@@ -143,7 +143,7 @@ static zg_status prefetch_guess(const zg_ome_reader *reader, const zg_multiscale
     zg_names paths = {0};
     zg_status status = zg_ome_add_path(&paths, "", path, err);
     if (status == ZG_OK)
-        status = zg_multiscale_add_paths(owner->entry, path, ZG_MAX_LEVELS, &paths, err);
+        status = zg_multiscale_add_paths(owner->entry, path, ZG_EVERY_DATASET, &paths, err);
     if (status == ZG_OK)
         status = zg_ome_prefetch(reader, &paths, err);
     zg_names_clear(&paths);
@@ -163,7 +163,7 @@ zg_status zg_ome_labels_open(const zg_multiscale *owner, const char *name, const
     ZG_TRY(zg_zarr_node(reader.zarr, path, io, &node, err));
     if (node->kind == ZG_NODE_ABSENT)
         return zg_fail(err, ZG_ERR_NOT_FOUND, "the label image \"%s\" does not exist", path);
-    ZG_TRY(zg_multiscale_open(&reader, node, labels, err));
+    ZG_TRY(zg_multiscale_open(&reader, node, ZG_EVERY_DATASET, labels, err));
     zg_ome_copy_text((*labels)->name, ZG_NAME_SIZE, name);
     zg_multiscale *opened = zg_multiscale_of(*labels);
     zg_status status = zg_ome_labels_mark(opened, err);

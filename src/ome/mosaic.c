@@ -57,11 +57,11 @@ static zg_status map_to_plate(const zg_plate *plate, const zg_image *field, cons
 }
 
 zg_status zg_mosaic_open_tile(const zg_mosaic *mosaic, const char *path, size_t fields_in_well,
-                              const zg_io *io, zg_image **tile, zg_axis_maps *to_plate,
+                              int level, const zg_io *io, zg_image **tile, zg_axis_maps *to_plate,
                               zg_error *err) {
     zg_image *field = NULL;
     *tile = NULL;
-    ZG_TRY(zg_plate_open_field(mosaic->plate, path, io, &field, err));
+    ZG_TRY(zg_plate_open_field(mosaic->plate, path, *mosaic->labels ? 0 : level, io, &field, err));
     zg_status status = zg_plate_check_fit(mosaic->plate, field, fields_in_well, err);
     if (status == ZG_OK && *mosaic->labels)
         status = zg_ome_labels_open(zg_multiscale_of(field), mosaic->labels, io, tile, err);
@@ -178,13 +178,13 @@ static zg_status find_typical_labels(zg_mosaic *mosaic, const zg_io *io, zg_axis
     zg_ome_reader reader = {.zarr = plate->zarr, .io = io};
     zg_image *found = NULL;
     zg_status status = zg_mosaic_open_tile(mosaic, zg_multiscale_of(plate->typical)->node->path, 1,
-                                           io, &found, to_plate, err);
+                                           0, io, &found, to_plate, err);
     for (size_t i = 0;
          status == ZG_OK && !found && i < ZG_MIN(plate->wells.count, MAX_LABEL_SEARCH); i++) {
         zg_names fields = {0};
         status = zg_well_fields(&reader, &plate->wells, &plate->wells.wells[i], &fields, err);
         if (status == ZG_OK && fields.count > 0)
-            status = zg_mosaic_open_tile(mosaic, fields.items[0], 1, io, &found, to_plate, err);
+            status = zg_mosaic_open_tile(mosaic, fields.items[0], 1, 0, io, &found, to_plate, err);
         zg_names_clear(&fields);
     }
     mosaic->typical_labels = found;

@@ -28,10 +28,11 @@ zg_status zg_mosaic_open(const zg_ome_reader *reader, const zg_node *node, zg_im
 /* NULL for an image of any other kind. */
 const zg_mosaic *zg_mosaic_of(const zg_image *image);
 
-/* Opens what a mosaic shows of one field, with the map from its level 0 to the plate's lengths.
+/* Opens what a mosaic shows of one field on a level, with the map from its level 0 to the plate's
+ * lengths.
  * `*tile` is NULL where a field lacks the label image. */
 zg_status zg_mosaic_open_tile(const zg_mosaic *mosaic, const char *path, size_t fields_in_well,
-                              const zg_io *io, zg_image **tile, zg_axis_maps *to_plate,
+                              int level, const zg_io *io, zg_image **tile, zg_axis_maps *to_plate,
                               zg_error *err);
 
 /* The chunk source's `read`. */

@@ -149,8 +149,8 @@ static zg_status open_tile(assembly *work, const visit *field, void *context, zg
     zg_tile *tile = &work->tiles[work->tile_count];
     zg_axis_maps to_plate;
     (void)context;
-    ZG_TRY(zg_mosaic_open_tile(work->mosaic, field->path, field->fields_in_well, work->io,
-                               &tile->image, &to_plate, err));
+    ZG_TRY(zg_mosaic_open_tile(work->mosaic, field->path, field->fields_in_well, work->level,
+                               work->io, &tile->image, &to_plate, err));
     if (!tile->image)
         return ZG_OK;
     work->tile_count++;
@@ -169,8 +169,8 @@ static zg_status open_tiles(assembly *work, zg_error *err) {
     ZG_TRY(prefetch_wells(work, err));
     zg_status status = visit_fields(work, note_path, &paths, err);
     if (status == ZG_OK)
-        status = zg_plate_prefetch(mosaic->plate, &paths, *mosaic->labels ? mosaic->labels : NULL,
-                                   work->io, err);
+        status = zg_plate_prefetch(mosaic->plate, &paths, *mosaic->labels ? 0 : work->level,
+                                   *mosaic->labels ? mosaic->labels : NULL, work->io, err);
     zg_names_clear(&paths);
     return status == ZG_OK ? visit_fields(work, open_tile, NULL, err) : status;
 }

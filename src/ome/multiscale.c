@@ -73,11 +73,14 @@ static json_object *dataset_transforms(json_object *entry, size_t level) {
     return json_object_is_type(list, json_type_array) && zg_json_count(list) == 0 ? NULL : list;
 }
 
-zg_status zg_multiscale_add_paths(json_object *entry, const char *base, size_t most,
-                                  zg_names *paths, zg_error *err) {
+zg_status zg_multiscale_add_paths(json_object *entry, const char *base, int wanted, zg_names *paths,
+                                  zg_error *err) {
     char relative[ZG_KEY_SIZE];
-    for (size_t i = 0; i < most && zg_ome_word(dataset_path(entry, i), relative, ZG_KEY_SIZE); i++)
-        ZG_TRY(zg_ome_add_path(paths, base, relative, err));
+    for (int i = 0;
+         i < ZG_MAX_LEVELS && zg_ome_word(dataset_path(entry, (size_t)i), relative, ZG_KEY_SIZE);
+         i++)
+        if (i == 0 || i == wanted || wanted == ZG_EVERY_DATASET)
+            ZG_TRY(zg_ome_add_path(paths, base, relative, err));
     return ZG_OK;
 }
 
@@ -94,6 +97,10 @@ json_object *zg_multiscale_intrinsic(json_object *entry) {
         if (zg_json_is(zg_json_get(zg_json_at(systems, i), "name"), name))
             return zg_json_at(systems, i);
     return count == 1 ? zg_json_at(systems, 0) : NULL;
+}
+
+static size_t dataset_of(const zg_multiscale *multiscale, int level) {
+    return (size_t)(level > 0 && multiscale->wanted > 0 ? multiscale->wanted : level);
 }
 
 static zg_status open_array(const zg_ome_reader *reader, zg_multiscale *multiscale, int level,
@@ -132,15 +139,18 @@ static zg_status open_datasets(const zg_ome_reader *reader, zg_multiscale *multi
         return zg_fail(err, ZG_ERR_LIMIT, "there are %zu levels; the limit is %d", count,
                        ZG_MAX_LEVELS);
     zg_names paths = {0};
-    zg_status status =
-        zg_multiscale_add_paths(multiscale->entry, multiscale->node->path, count, &paths, err);
+    zg_status status = zg_multiscale_add_paths(multiscale->entry, multiscale->node->path,
+                                               multiscale->wanted, &paths, err);
     if (status == ZG_OK)
         status = zg_ome_prefetch(reader, &paths, err);
     zg_names_clear(&paths);
     ZG_TRY(status);
+    if (multiscale->wanted != ZG_EVERY_DATASET)
+        count = multiscale->wanted > 0 ? 2 : 1;
     for (int level = 0; level < (int)count; level++) {
         char path[ZG_KEY_SIZE];
-        ZG_TRY(zg_ome_path(multiscale->node->path, dataset_path(multiscale->entry, (size_t)level),
+        ZG_TRY(zg_ome_path(multiscale->node->path,
+                           dataset_path(multiscale->entry, dataset_of(multiscale, level)),
                            "a dataset", path, err));
         ZG_TRY(open_array(reader, multiscale, level, path, err));
         if (level > 0 && is_empty(multiscale->image, level))
@@ -209,7 +219,7 @@ static zg_status bind_axes(const zg_multiscale *multiscale, const zg_array_info 
 static zg_status read_dataset_map(const zg_ome_reader *reader, const zg_multiscale *multiscale,
                                   const axis_binding *binding, int level, zg_matrix *map,
                                   zg_error *err) {
-    json_object *transforms = dataset_transforms(multiscale->entry, (size_t)level);
+    json_object *transforms = dataset_transforms(multiscale->entry, dataset_of(multiscale, level));
     zg_transform_ends ends = {reader, multiscale->node->path, &binding->input, &multiscale->system};
     zg_matrix own = zg_matrix_identity(binding->input.rank);
     zg_status status = ZG_OK;
@@ -268,8 +278,8 @@ static zg_status place_levels(const zg_ome_reader *reader, zg_multiscale *multis
             break;
         }
         zg_matrix own;
-        bool stated =
-            multiscale->has_transforms && dataset_transforms(multiscale->entry, (size_t)level);
+        bool stated = multiscale->has_transforms &&
+                      dataset_transforms(multiscale->entry, dataset_of(multiscale, level));
         if (stated)
             ZG_TRY(read_dataset_map(reader, multiscale, binding, level, &own, err));
         ZG_TRY(zg_ome_level_place(reader, image, level, &multiscale->to_system,
@@ -369,8 +379,8 @@ static zg_status read_image(const zg_ome_reader *reader, zg_multiscale *multisca
     return status;
 }
 
-zg_status zg_multiscale_open(const zg_ome_reader *reader, const zg_node *node, zg_image **image,
-                             zg_error *err) {
+zg_status zg_multiscale_open(const zg_ome_reader *reader, const zg_node *node, int wanted,
+                             zg_image **image, zg_error *err) {
     zg_multiscale *multiscale = calloc(1, sizeof *multiscale);
     *image = multiscale ? zg_image_new() : NULL;
     if (!*image) {
@@ -380,6 +390,7 @@ zg_status zg_multiscale_open(const zg_ome_reader *reader, const zg_node *node, z
     multiscale->image = *image;
     multiscale->zarr = zg_zarr_share(reader->zarr);
     multiscale->node = node;
+    multiscale->wanted = wanted;
     (*image)->source = &multiscale_source;
     (*image)->state = multiscale;
     (*image)->remote = zg_store_is_remote(zg_zarr_store(reader->zarr));

@@ -5,11 +5,15 @@
 #include "ome/axes.h"
 #include "ome/matrix.h"
 
+/* In place of the one coarse dataset that is wanted beside the first. */
+enum { ZG_EVERY_DATASET = -1 };
+
 /* The state of an image's chunk source. */
 typedef struct {
     zg_image *image;
     zg_zarr *zarr;
     zg_array *arrays[ZG_MAX_LEVELS];
+    int wanted; /* ZG_EVERY_DATASET, or the only one but the first that it has as a level */
     const zg_node *node;
     json_object *entry; /* in "multiscales"; NULL for a bare array */
     json_object *omero; /* may be NULL */
@@ -24,8 +28,8 @@ typedef struct {
 } zg_multiscale;
 
 /* Opens a group with "multiscales", or an array, with no label names yet. */
-zg_status zg_multiscale_open(const zg_ome_reader *reader, const zg_node *node, zg_image **image,
-                             zg_error *err);
+zg_status zg_multiscale_open(const zg_ome_reader *reader, const zg_node *node, int wanted,
+                             zg_image **image, zg_error *err);
 
 /* NULL for an image of any other kind. */
 zg_multiscale *zg_multiscale_of(const zg_image *image);
@@ -39,9 +43,9 @@ void zg_ome_copy_axes(const zg_image *from, zg_image *image);
 /* The entry of "multiscales" that the address picks, or else the first; NULL if there is none. */
 json_object *zg_multiscale_entry(const zg_ome_reader *reader, const zg_node *node);
 
-/* Adds the paths of an entry's first `most` arrays, as if its group were at `base`. */
-zg_status zg_multiscale_add_paths(json_object *entry, const char *base, size_t most,
-                                  zg_names *paths, zg_error *err);
+/* Adds the paths of an entry's arrays, as if its group were at `base`. */
+zg_status zg_multiscale_add_paths(json_object *entry, const char *base, int wanted, zg_names *paths,
+                                  zg_error *err);
 
 /* In 0.6, the coordinate system that an entry's datasets map into. NULL before. */
 json_object *zg_multiscale_intrinsic(json_object *entry);

@@ -68,7 +68,7 @@ static zg_status prefetch_image(const zg_ome_reader *reader, const zg_node *node
     zg_status status = zg_ome_add_path(&paths, "", labels_path, err);
     if (status == ZG_OK)
         status = zg_multiscale_add_paths(zg_multiscale_entry(reader, node), node->path,
-                                         ZG_MAX_LEVELS, &paths, err);
+                                         ZG_EVERY_DATASET, &paths, err);
     if (status == ZG_OK)
         status = zg_ome_prefetch(reader, &paths, err);
     zg_names_clear(&paths);
@@ -83,7 +83,7 @@ static zg_status open_image(const zg_ome_reader *reader, const zg_node *node,
                         *member->labels_path ? "" : "labels", labels_path, err));
     if (is_group)
         ZG_TRY(prefetch_image(reader, node, labels_path, err));
-    ZG_TRY(zg_multiscale_open(reader, node, &source->images[0], err));
+    ZG_TRY(zg_multiscale_open(reader, node, ZG_EVERY_DATASET, &source->images[0], err));
     source->count = 1;
     zg_multiscale *multiscale = zg_multiscale_of(source->images[0]);
     read_version(node, multiscale->entry, source);

@@ -31,24 +31,25 @@ void zg_plate_close(zg_plate **plate) {
     free(closing);
 }
 
-static zg_status add_group(json_object *entry, const char *path, zg_names *paths, zg_error *err) {
+static zg_status add_group(json_object *entry, const char *path, int wanted, zg_names *paths,
+                           zg_error *err) {
     ZG_TRY(zg_ome_add_path(paths, path, "", err));
-    return zg_multiscale_add_paths(entry, path, ZG_MAX_LEVELS, paths, err);
+    return zg_multiscale_add_paths(entry, path, wanted, paths, err);
 }
 
-zg_status zg_plate_prefetch(const zg_plate *plate, const zg_names *fields, const char *labels,
-                            const zg_io *io, zg_error *err) {
+zg_status zg_plate_prefetch(const zg_plate *plate, const zg_names *fields, int level,
+                            const char *labels, const zg_io *io, zg_error *err) {
     zg_ome_reader reader = {.zarr = plate->zarr, .io = io};
     json_object *entry = zg_multiscale_of(plate->typical)->entry;
     zg_names paths = {0};
     zg_status status = ZG_OK;
     for (size_t i = 0; status == ZG_OK && i < fields->count; i++) {
         char path[ZG_KEY_SIZE];
-        status = add_group(entry, fields->items[i], &paths, err);
+        status = add_group(entry, fields->items[i], level, &paths, err);
         if (status == ZG_OK && labels &&
             zg_path_join(fields->items[i], "labels", path, NULL) == ZG_OK &&
             zg_path_join(path, labels, path, NULL) == ZG_OK)
-            status = add_group(entry, path, &paths, err);
+            status = add_group(entry, path, ZG_EVERY_DATASET, &paths, err);
     }
     if (status == ZG_OK)
         status = zg_ome_prefetch(&reader, &paths, err);
@@ -56,14 +57,18 @@ zg_status zg_plate_prefetch(const zg_plate *plate, const zg_names *fields, const
     return status;
 }
 
-zg_status zg_plate_open_field(const zg_plate *plate, const char *path, const zg_io *io,
+zg_status zg_plate_open_field(const zg_plate *plate, const char *path, int level, const zg_io *io,
                               zg_image **field, zg_error *err) {
     zg_ome_reader reader = {.zarr = plate->zarr, .io = io};
     const zg_node *node = NULL;
     ZG_TRY(zg_zarr_node(plate->zarr, path, io, &node, err));
     if (node->kind == ZG_NODE_ABSENT)
         return zg_fail(err, ZG_ERR_FORMAT, "the field \"%s\" is listed, but does not exist", path);
-    ZG_TRY(zg_multiscale_open(&reader, node, field, err));
+    json_object *datasets = zg_json_get(zg_multiscale_entry(&reader, node), "datasets");
+    bool usual = plate->typical &&
+                 json_object_equal(
+                     datasets, zg_json_get(zg_multiscale_of(plate->typical)->entry, "datasets"));
+    ZG_TRY(zg_multiscale_open(&reader, node, usual ? level : ZG_EVERY_DATASET, field, err));
     zg_status status = zg_path_join(path, "labels", zg_multiscale_of(*field)->labels_path, err);
     if (status == ZG_OK && plate->typical && !zg_ome_same_axes(*field, plate->typical))
         status =
@@ -123,7 +128,7 @@ static zg_status survey_field(survey *state, const char *path, zg_error *err) {
     zg_plate *plate = state->plate;
     zg_image *field = NULL;
     zg_error cause;
-    zg_status status = zg_plate_open_field(plate, path, state->reader->io, &field, &cause);
+    zg_status status = zg_plate_open_field(plate, path, 0, state->reader->io, &field, &cause);
     if (status != ZG_OK)
         return pass_over(state, status, &cause, err);
     if (!plate->typical)
@@ -150,7 +155,7 @@ static zg_status survey_fields(survey *state, const zg_names *fields, zg_error *
     for (; !state->plate->typical && next < fields->count; next++)
         ZG_TRY(survey_field(state, fields->items[next], err));
     if (state->plate->typical)
-        ZG_TRY(zg_plate_prefetch(state->plate, fields, NULL, state->reader->io, err));
+        ZG_TRY(zg_plate_prefetch(state->plate, fields, 0, NULL, state->reader->io, err));
     for (; next < fields->count; next++)
         ZG_TRY(survey_field(state, fields->items[next], err));
     return ZG_OK;

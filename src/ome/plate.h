@@ -34,10 +34,12 @@ int64_t zg_plate_inset(const zg_plate *plate, int side, int64_t cell);
 
 /* Reads the metadata of fields, and of the label image `labels` (or NULL) of each, in one round
  * trip if they name their arrays as the typical field does. */
-zg_status zg_plate_prefetch(const zg_plate *plate, const zg_names *fields, const char *labels,
-                            const zg_io *io, zg_error *err);
+zg_status zg_plate_prefetch(const zg_plate *plate, const zg_names *fields, int level,
+                            const char *labels, const zg_io *io, zg_error *err);
 
-zg_status zg_plate_open_field(const zg_plate *plate, const char *path, const zg_io *io,
+/* A field with the typical field's datasets gets only level 0 and that one's `level`, which saves
+ * most of a plate's requests. */
+zg_status zg_plate_open_field(const zg_plate *plate, const char *path, int level, const zg_io *io,
                               zg_image **field, zg_error *err);
 
 /* The length of a field's level-0 voxel along one of its axes. */

@@ -142,7 +142,7 @@ static zg_status add_images(zg_graph *graph, const zg_names *paths, zg_names *ar
                            node->kind == ZG_NODE_ABSENT ? "does not exist"
                                                         : "has no \"multiscales\"");
         ZG_TRY(zg_graph_add(graph, node, entry, err));
-        ZG_TRY(zg_multiscale_add_paths(entry, node->path, ZG_MAX_LEVELS, arrays, err));
+        ZG_TRY(zg_multiscale_add_paths(entry, node->path, ZG_EVERY_DATASET, arrays, err));
         ZG_TRY(zg_ome_add_path(arrays, node->path, "labels", err));
     }
     zg_graph_link(graph);
@@ -158,7 +158,7 @@ static zg_status open_member(const zg_graph *graph, const char *path, int target
     ZG_TRY(zg_path_join(path, "labels", labels_path, err));
     ZG_TRY(zg_zarr_node(reader->zarr, path, reader->io, &node, err));
     zg_image **image = &members->images[members->count];
-    ZG_TRY(zg_multiscale_open(reader, node, image, err));
+    ZG_TRY(zg_multiscale_open(reader, node, ZG_EVERY_DATASET, image, err));
     zg_status status = move_to(graph, zg_multiscale_of(*image), target, left_out);
     if (status == ZG_OK) {
         members->count++;

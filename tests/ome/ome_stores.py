@@ -62,7 +62,9 @@ def multiscale(path, shapes, transforms=None, *, dtype="uint16", beside=None, **
 
 def link(transform, start, end):
     """Ends are names, or (path, name)."""
-    ends = [{"name": e} if isinstance(e, str) else {"path": e[0], "name": e[1]} for e in (start, end)]
+    ends = [
+        {"name": e} if isinstance(e, str) else {"path": e[0], "name": e[1]} for e in (start, end)
+    ]
     return transform | {"input": ends[0], "output": ends[1]}
 
 

@@ -78,7 +78,9 @@ def planted(path, data, scales, kind, seed):
 def test_correct_pyramids_pass_and_are_named(tmp_path, kind, convention, method, origin):
     data = texture((32, 96, 128))
     levels = [Level(data)]
-    levels += [Level(reduced(data, s, convention(s), kind), s, tuple(convention(s))) for s in FACTORS]
+    levels += [
+        Level(reduced(data, s, convention(s), kind), s, tuple(convention(s))) for s in FACTORS
+    ]
     report = check(write_image(tmp_path, levels, voxel=(2.0, 0.6, 0.4), origin=origin), status=0)
     assert abs(offsets(report)).max() < 0.02
     assert (report["method"], report["placement"]) == (method, "metadata")
@@ -109,7 +111,9 @@ def test_offsets_of_several_coarse_voxels_are_found_in_pure_noise(tmp_path):
 def test_a_fault_starts_between_a_tenth_and_a_fifth_of_a_voxel(tmp_path, error, status):
     levels = block_pyramid(texture((64, 64)), [(2, 2)])
     levels[1].shift = (0.5, 0.5 - error)
-    assert offsets(check(write_image(tmp_path, levels), status))[0, 2] == pytest.approx(error, abs=0.01)
+    assert offsets(check(write_image(tmp_path, levels), status))[0, 2] == pytest.approx(
+        error, abs=0.01
+    )
 
 
 @pytest.mark.parametrize(("kind", "placement"), [("box", "averaged"), ("nearest", "strided")])
@@ -119,7 +123,9 @@ def test_the_printed_answer_and_placement_both_put_the_levels_right(tmp_path, ki
 
     def store(name, convention):
         levels = [Level(reduced(data, s, true(s), kind), s, tuple(convention(s))) for s in scales]
-        return write_image(tmp_path / name, [Level(data), *levels], voxel=(0.6, 0.4), origin=(3, -1))
+        return write_image(
+            tmp_path / name, [Level(data), *levels], voxel=(0.6, 0.4), origin=(3, -1)
+        )
 
     good, bad = store("good", true), store("bad", wrong)
     before = {path: path.stat().st_mtime_ns for path in bad.rglob("*")}
@@ -132,7 +138,9 @@ def test_the_printed_answer_and_placement_both_put_the_levels_right(tmp_path, ki
     view = {"level": 2, "size": (48, 32)}
     assert not np.allclose(values(bad, **view), values(good, **view), equal_nan=True)
     for way in (placement, "measured"):
-        assert np.array_equal(values(bad, placement=way, **view), values(good, **view), equal_nan=True)
+        assert np.array_equal(
+            values(bad, placement=way, **view), values(good, **view), equal_nan=True
+        )
 
 
 def test_a_wrong_scale_is_found_too(tmp_path):
@@ -155,7 +163,9 @@ def test_stripes_are_measured_across_but_not_along(tmp_path):
     levels = block_pyramid(np.tile(texture((128,)), (64, 1)), [(2, 2)])
     levels[1].shift = (0, 0)
     store = write_image(tmp_path, levels)
-    assert check(store, status=1)["levels"][0]["offset"] == pytest.approx({"x": 0.5, "y": None, "z": 0}, abs=0.02)
+    assert check(store, status=1)["levels"][0]["offset"] == pytest.approx(
+        {"x": 0.5, "y": None, "z": 0}, abs=0.02
+    )
     assert "too little texture along y" in run("check", store, status=1).stdout
 
 
@@ -179,11 +189,15 @@ def test_labels_are_checked_by_where_their_ids_change(tmp_path):
 def test_the_sample_is_bounded_and_finds_a_small_specimen(tmp_path):
     """Level 0 has 2^32 voxels, and data in one corner."""
     levels = block_pyramid(texture((1024, 1024), blur=8), [(2**k, 2**k) for k in range(1, 7)])
-    store = write_image(tmp_path / "a", [Level(level.data[:1, :1], level.scale) for level in levels])
+    store = write_image(
+        tmp_path / "a", [Level(level.data[:1, :1], level.scale) for level in levels]
+    )
     for k, level in enumerate(levels):
         write_array(store / str(k), level.data, (16 << (6 - k) // 2,) * 2)
         edit_json(store / str(k) / ".zarray", shape=[2**16 >> k] * 2)
-    report = json.loads(run("check", store, json=True, stats=tmp_path / "stats.json", status=1).stdout)
+    report = json.loads(
+        run("check", store, json=True, stats=tmp_path / "stats.json", status=1).stdout
+    )
     assert abs(offsets(report)[:, 1:] - [level.shift for level in levels[1:]]).max() < 0.1
     counted = json.loads((tmp_path / "stats.json").read_text())
     assert counted["chunks_read"] + counted["chunks_absent"] < 20000

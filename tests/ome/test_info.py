@@ -57,8 +57,13 @@ def test_shards_and_codecs_are_listed(tmp_path):
 
 def test_names_reach_the_terminal_as_text(tmp_path):
     name = "a\x1b[2J\x9b\nb"
-    store = multiscale(tmp_path, [(2, 2)], axes=axes([name, "x"], name), version=name,
-                       beside={"omero": {"channels": [{"label": name}]}})
+    store = multiscale(
+        tmp_path,
+        [(2, 2)],
+        axes=axes([name, "x"], name),
+        version=name,
+        beside={"omero": {"channels": [{"label": name}]}},
+    )
     text = run("info", store).stdout
     assert text.count(r"a\x1b[2J\x9b\x0ab") == 5
     assert not {"\x1b", "\x9b"} & set(text + run("info", store, json=True).stdout)

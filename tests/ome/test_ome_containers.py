@@ -33,8 +33,13 @@ def test_spatial_data_has_sibling_labels_and_alternative_frames(tmp_path):
     frames = [into("swapped", scale(5, 7), "xy"), into("global", scale(2, 3), "yx")]
     store = group(tmp_path)
     for name in ("dapi", "he"):
-        multiscale(group(store / "images") / name, [(4, 4)], [[scale(1, 1)]], axes=axes("yx"),
-                   coordinateTransformations=frames)
+        multiscale(
+            group(store / "images") / name,
+            [(4, 4)],
+            [[scale(1, 1)]],
+            axes=axes("yx"),
+            coordinateTransformations=frames,
+        )
     write_labels(store, counting((4, 4)), name="cells")
     report = info(store)
     assert report["notice"].endswith("images/dapi, images/he, labels/cells")
@@ -55,5 +60,7 @@ def test_a_plain_group_opens_its_one_image_or_names_them_all(tmp_path):
 
 
 def test_the_folder_of_early_bioformats2raw_opens(tmp_path):
-    write_image(group(tmp_path / "data.zarr", **{"bioformats2raw.layout": 1}) / "0", counting((2, 3)))
+    write_image(
+        group(tmp_path / "data.zarr", **{"bioformats2raw.layout": 1}) / "0", counting((2, 3))
+    )
     assert info(tmp_path)["shape"] == [2, 3]

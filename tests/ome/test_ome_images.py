@@ -51,7 +51,9 @@ def test_the_last_axes_of_a_bare_array_are_space_unless_it_names_them(tmp_path):
 
 
 def test_a_bare_row_is_one_pixel_high(tmp_path):
-    assert values(write_array(tmp_path / "a", counting((4,))), native=True).tolist() == [[[1, 2, 3, 4]]]
+    assert values(write_array(tmp_path / "a", counting((4,))), native=True).tolist() == [
+        [[1, 2, 3, 4]]
+    ]
 
 
 def test_arrays_with_more_axes_than_declared_are_matched_by_name(tmp_path):
@@ -73,7 +75,9 @@ def test_the_transformation_of_the_multiscale_comes_after_those_of_its_datasets(
 
 def test_space_axes_are_brought_to_the_unit_of_x(tmp_path):
     mixed = axes("z", "mm") + axes("y", "nanometer") + axes("x", "\u00b5m")
-    store = multiscale(tmp_path, [(2, 2, 2)], [[scale(0.002, 500, 0.5), translation(1, 0, 0)]], axes=mixed)
+    store = multiscale(
+        tmp_path, [(2, 2, 2)], [[scale(0.002, 500, 0.5), translation(1, 0, 0)]], axes=mixed
+    )
     assert info(store)["to_world"] == [[0.5, 0, 0, 0], [0, 0.5, 0, 0], [0, 0, 2, 1000]]
 
 
@@ -133,9 +137,17 @@ def test_levels_that_are_empty_or_merge_channels_are_left_out(tmp_path):
 @pytest.mark.parametrize(
     ("shapes", "transforms", "words"),
     [
-        ([(4, 4), (8, 8)], [[scale(2, 2)], [scale(1, 1)]], 'level 1 is finer than level 0 on axis "y"'),
+        (
+            [(4, 4), (8, 8)],
+            [[scale(2, 2)], [scale(1, 1)]],
+            'level 1 is finer than level 0 on axis "y"',
+        ),
         ([(8, 8), (2, 2), (2, 4)], None, 'level 2 is finer than level 1 on axis "x"'),
-        ([(4, 4), (2, 2)], [[scale(1, 1)], [scale(2, -2)]], "level 1 is rotated, sheared or mirrored"),
+        (
+            [(4, 4), (2, 2)],
+            [[scale(1, 1)], [scale(2, -2)]],
+            "level 1 is rotated, sheared or mirrored",
+        ),
         (
             [(4, 4), (2, 2)],
             [[scale(1, 1)], [{"type": "affine", "affine": [[2, 0.1, 0], [-0.1, 2, 0]]}]],
@@ -159,7 +171,9 @@ def test_what_cannot_be_drawn_is_refused_by_key_and_cause(tmp_path, shapes, tran
 
 def test_a_path_cannot_leave_the_store(tmp_path):
     write_array(tmp_path / "secret", counting((2, 2)))
-    assert "../secret" in refusal(group(tmp_path / "a", multiscales=[{"datasets": [{"path": "../secret"}]}]))
+    assert "../secret" in refusal(
+        group(tmp_path / "a", multiscales=[{"datasets": [{"path": "../secret"}]}])
+    )
 
 
 def test_another_multiscale_is_chosen_by_name(tmp_path):
@@ -197,7 +211,9 @@ def test_useless_windows_are_left_to_the_automatic_choice(tmp_path, dtype, windo
 
 def test_every_field_of_a_channel_is_optional(tmp_path):
     listed = [{"label": 405, "color": "#00ff80"}, {"color": "000000", "active": False}, None, {}]
-    channels = info(write_image(tmp_path, counting((3, 2, 2)), axes="cyx", omero={"channels": listed}))["channels"]
+    channels = info(
+        write_image(tmp_path, counting((3, 2, 2)), axes="cyx", omero={"channels": listed})
+    )["channels"]
     assert channels == [
         {"index": 0, "name": "405", "active": True, "color": "#00FF80"},
         {"index": 1, "name": "", "active": False},
@@ -211,14 +227,25 @@ def test_interleaved_bytes_are_a_colour_photograph(tmp_path):
 
 
 def label_at(store, x, y, **options):
-    found = pick(store, labels="cells", size=(1, 1), pixel=(0, 0), pixel_size=0.01,
-                 center={"x": x, "y": y} | options.pop("center", {}), **options)
+    found = pick(
+        store,
+        labels="cells",
+        size=(1, 1),
+        pixel=(0, 0),
+        pixel_size=0.01,
+        center={"x": x, "y": y} | options.pop("center", {}),
+        **options,
+    )
     return int(found["labels"]["cells"])
 
 
 @pytest.mark.parametrize(
     "options",
-    [{"voxel": (2, 3)}, {"voxel": (2000, 3000), "unit": "nanometer"}, {"voxel": (1, 1), "unit": None}],
+    [
+        {"voxel": (2, 3)},
+        {"voxel": (2000, 3000), "unit": "nanometer"},
+        {"voxel": (1, 1), "unit": None},
+    ],
 )
 def test_labels_lie_over_their_image_in_any_unit_or_none(tmp_path, options):
     store = write_image(tmp_path, counting((4, 5)), voxel=(2, 3))

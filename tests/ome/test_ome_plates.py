@@ -1,5 +1,6 @@
 """Plates as one mosaic."""
 
+import os
 import shutil
 
 import numpy as np
@@ -20,8 +21,10 @@ def middle(box):
 
 def corner_of(mosaic, field):
     """Where the mosaic holds the field, whole and unchanged. Its first value must be unique."""
-    (row, column), = np.argwhere(mosaic == field[0, 0])
-    assert np.array_equal(mosaic[row : row + field.shape[0], column : column + field.shape[1]], field)
+    ((row, column),) = np.argwhere(mosaic == field[0, 0])
+    assert np.array_equal(
+        mosaic[row : row + field.shape[0], column : column + field.shape[1]], field
+    )
     return np.array([row, column])
 
 
@@ -40,12 +43,20 @@ def write_plate(path, shapes, factors=(), **options):
 
 @pytest.mark.parametrize("chunks", [(16, 16), (128, 128)])
 def test_every_field_is_whole_and_in_place_on_every_level(tmp_path, chunks):
-    shapes = {"C/3": [(40, 70)] * 3, "B/2": [(40, 70)], "B/5": [(90, 33), (21, 21)], "B/3": [(40, 70)]}
+    shapes = {
+        "C/3": [(40, 70)] * 3,
+        "B/2": [(40, 70)],
+        "B/5": [(90, 33), (21, 21)],
+        "B/3": [(40, 70)],
+    }
     fields = write_plate(tmp_path, shapes, [(2, 2), (4, 4)], chunks=chunks)
     mosaics = [values(tmp_path, native=True, level=level)[0] for level in range(3)]
     corners = {}
     for name, levels in fields.items():
-        found = [corner_of(mosaic, level.data) * 2**k for k, (mosaic, level) in enumerate(zip(mosaics, levels))]
+        found = [
+            corner_of(mosaic, level.data) * 2**k
+            for k, (mosaic, level) in enumerate(zip(mosaics, levels))
+        ]
         assert np.array_equal(found, [found[0]] * 3)
         corners[name] = found[0]
     assert np.count_nonzero(mosaics[0]) == sum(levels[0].data.size for levels in fields.values())
@@ -60,7 +71,9 @@ def test_levels_of_any_ratio_stay_in_place(tmp_path):
     ratio = (101 / 50, 77 / 38)
     coarse = [counting((50, 38), "float32", 1 + 10000 * i) for i in range(6)]
     for i, data in enumerate(coarse):
-        write_image(tmp_path / f"A/{i + 1}/0", [Level(counting((101, 77), "float32")), Level(data, ratio)])
+        write_image(
+            tmp_path / f"A/{i + 1}/0", [Level(counting((101, 77), "float32")), Level(data, ratio)]
+        )
     store = plate(tmp_path, {f"A/{i + 1}": "0" for i in range(6)})
     mosaic, scale = values(store, native=True, level=1)[0], info(store)["levels"][1]["ratio"]["x"]
     assert abs(scale - ratio[1]) * 38 < 0.2
@@ -79,17 +92,24 @@ def test_fields_may_differ_in_type_voxel_size_depth_and_levels(tmp_path):
 
 def test_only_the_wells_in_view_are_opened_and_read(tmp_path):
     wells = [f"{row}/{column}" for row in "ABC" for column in range(1, 5)]
-    fields = write_plate(tmp_path / "p", {well: [(1200, 1200)] for well in wells[:1]}, chunks=(1200, 1200))
+    fields = write_plate(tmp_path / "p", {"A/1": [(1200, 1200)]}, [(2, 2)], chunks=(1200, 1200))
     for well in wells[1:]:
-        shutil.copytree(tmp_path / "p/A/1", tmp_path / "p" / well, copy_function=lambda a, b: shutil.os.link(a, b))
+        shutil.copytree(tmp_path / "p/A/1", tmp_path / "p" / well, copy_function=os.link)
     plate(tmp_path / "p", dict.fromkeys(wells, "0"))
-    view = {"center": middle(boxes(tmp_path / "p")["B3"]), "pixel_size": 1, "size": (64, 64), "window": (0, 1)}
-    assert stats(tmp_path / "p", **view)["chunks_read"] <= 2  # one more for the sample of its values
+    view = {
+        "center": middle(boxes(tmp_path / "p")["B3"]),
+        "pixel_size": 1,
+        "size": (64, 64),
+        "window": (0, 1),
+    }
+    assert stats(tmp_path / "p", **view)["chunks_read"] == 1
     with Server(tmp_path) as server:
         shown = values(f"{server.url}/p", env=LOOPBACK, **view)
     assert np.array_equal(shown[0], fields["A/1/0"][0].data[568:632, 568:632])
-    assert len({request.key[2:5] for request in server.requests} & set(wells)) <= 5
-    assert not server.keys_read_twice()
+    asked = {request.key for request in server.requests}
+    assert len({key[2:5] for key in asked} & set(wells)) == 4  # three show how to lay it out
+    assert "p/B/3/0/1/.zarray" not in asked
+    assert [request.key for request in server.chunk_requests()] == ["p/B/3/0/0/0.0"]
 
 
 def test_a_remote_well_that_outgrows_the_sample_is_never_cropped(tmp_path):
@@ -103,7 +123,9 @@ def test_a_remote_well_that_outgrows_the_sample_is_never_cropped(tmp_path):
 
 def test_labels_of_any_type_and_grid_lie_over_their_fields(tmp_path):
     write_plate(tmp_path, {well: [(16, 16)] for well in ("A/1", "A/2", "B/2")}, [(2, 2)])
-    write_labels(tmp_path / "A/1/0", counting((8, 8), "int8"), name="cells", voxel=(2, 2), origin=(0.5, 0.5))
+    write_labels(
+        tmp_path / "A/1/0", counting((8, 8), "int8"), name="cells", voxel=(2, 2), origin=(0.5, 0.5)
+    )
     write_labels(tmp_path / "B/2/0", counting((16, 16), "uint32", 2**31), name="cells")
     found = {}
     for name, box in boxes(tmp_path).items():
@@ -117,17 +139,24 @@ def test_labels_of_any_type_and_grid_lie_over_their_fields(tmp_path):
 def test_acquisitions_are_side_by_side_unless_one_is_chosen(tmp_path):
     fields = write_plate(tmp_path, {"A/1": [(4, 4)] * 2})
     plate(tmp_path, {"A/1": "01"}, acquisitions=[{"id": 7}, {"id": 8}])
-    group(tmp_path / "A/1", well={"images": [{"path": str(i), "acquisition": 7 + i} for i in range(2)]})
+    group(
+        tmp_path / "A/1",
+        well={"images": [{"path": str(i), "acquisition": 7 + i} for i in range(2)]},
+    )
     assert info(tmp_path)["notice"].endswith("7, 8")
     assert np.count_nonzero(values(tmp_path, native=True)) == 32
     assert np.count_nonzero(values(tmp_path / "A/1", native=True)) == 32
-    assert np.array_equal(values(f"{tmp_path}#acquisition=8", native=True)[0], fields["A/1/1"][0].data)
+    assert np.array_equal(
+        values(f"{tmp_path}#acquisition=8", native=True)[0], fields["A/1/1"][0].data
+    )
 
 
 def test_wells_are_placed_by_their_paths_when_nothing_else_says(tmp_path):
     write_plate(tmp_path, dict.fromkeys(("A/10", "A/9", "B/9"), [(4, 4)]))
     expected = boxes(tmp_path)
-    edit_json(tmp_path / ".zattrs", plate={"wells": [{"path": p} for p in ("B/9", "A/10", "A/9", "A/9")]})
+    edit_json(
+        tmp_path / ".zattrs", plate={"wells": [{"path": p} for p in ("B/9", "A/10", "A/9", "A/9")]}
+    )
     assert boxes(tmp_path) == expected
 
 

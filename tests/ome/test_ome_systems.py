@@ -36,8 +36,10 @@ def part(transform, start, end):
             [[3, 0, 3], [0, 4, 8]],
         ),
         (
-            {"type": "byDimension",
-             "transformations": [part(scale(2), [1], [0]), part(translation(7), ["y"], ["x"])]},
+            {
+                "type": "byDimension",
+                "transformations": [part(scale(2), [1], [0]), part(translation(7), ["y"], ["x"])],
+            },
             [[0, 2, 0], [1, 0, 7]],
         ),
     ],
@@ -91,7 +93,10 @@ def test_a_plane_can_be_put_into_a_volume(tmp_path):
 
 
 def test_labels_follow_their_link_and_their_image(tmp_path):
-    links = [link(translation(0, 1), ("labels/cells", "own"), "own"), link(scale(10, 10), "own", "big")]
+    links = [
+        link(translation(0, 1), ("labels/cells", "own"), "own"),
+        link(scale(10, 10), "own", "big"),
+    ]
     store = image_06(tmp_path, (4, 4), scale(1, 1), links, big="yx")
     image_06(group(store / "labels", labels=["cells"]) / "cells", (4, 4), scale(1, 1))
     for source, x in ((store, 3), (f"{store}#big", 30)):
@@ -102,12 +107,16 @@ def test_labels_follow_their_link_and_their_image(tmp_path):
 
 def scene(path, links, *systems):
     described = [{"name": name, "axes": axes("yx")} for name in systems]
-    return group(path, ome={"scene": {"coordinateTransformations": links, "coordinateSystems": described}})
+    return group(
+        path, ome={"scene": {"coordinateTransformations": links, "coordinateSystems": described}}
+    )
 
 
 def test_a_scene_places_each_image_in_its_first_system(tmp_path):
     image_06(tmp_path / "left", (4, 4), scale(1, 1))
-    image_06(tmp_path / "right", (4, 4), scale(1, 1), [link(scale(2, 2), "own", "twice")], twice="yx")
+    image_06(
+        tmp_path / "right", (4, 4), scale(1, 1), [link(scale(2, 2), "own", "twice")], twice="yx"
+    )
     links = [
         link(translation(0, 10), ("left", "own"), "world"),
         link(translation(0, -20), ("left", "own"), ("right", "twice")),
@@ -123,14 +132,18 @@ def test_a_scene_places_each_image_in_its_first_system(tmp_path):
 def test_an_image_that_needs_a_warp_is_left_out_by_name(tmp_path):
     for name in ("moving", "atlas"):
         image_06(tmp_path / name, (4, 4), scale(1, 1))
-    report = info(scene(tmp_path, [link({"type": "displacements"}, ("moving", "own"), ("atlas", "own"))]))
+    report = info(
+        scene(tmp_path, [link({"type": "displacements"}, ("moving", "own"), ("atlas", "own"))])
+    )
     assert (report["name"], report.get("others")) == ("atlas", None)
     assert "moving" in report["notice"]
     assert "displacements" in report["notice"]
 
 
 def test_a_scene_with_a_missing_image_is_refused(tmp_path):
-    assert '"gone" does not exist' in refusal(scene(tmp_path, [link(IDENTITY, ("gone", "own"), "w")], "w"))
+    assert '"gone" does not exist' in refusal(
+        scene(tmp_path, [link(IDENTITY, ("gone", "own"), "w")], "w")
+    )
 
 
 @pytest.mark.parametrize("level", [0, 1])

@@ -41,7 +41,11 @@ def listed(owner, key):
 
 
 def system_axes(entry):
-    outputs = [t.get("output") for d in listed(entry, "datasets") for t in listed(d, "coordinateTransformations")]
+    outputs = [
+        t.get("output")
+        for d in listed(entry, "datasets")
+        for t in listed(d, "coordinateTransformations")
+    ]
     own = [s for s in listed(entry, "coordinateSystems") if {"name": s.get("name")} in outputs]
     return (own or listed(entry, "coordinateSystems") or [entry])[0].get("axes") or "tczyx"
 
@@ -52,8 +56,11 @@ def furnish_scene(store, scene):
         for end in (transform.get("input"), transform.get("output")):
             if isinstance(end, dict) and isinstance(end.get("path"), str):
                 own = systems[0].get("axes", axes("yx")) if systems else axes("zyx")
-                multiscale(store / end["path"], [(2,) * len(own)],
-                           coordinateSystems=[{"name": end.get("name"), "axes": own}])
+                multiscale(
+                    store / end["path"],
+                    [(2,) * len(own)],
+                    coordinateSystems=[{"name": end.get("name"), "axes": own}],
+                )
 
 
 def furnish(store, attributes):
@@ -61,7 +68,9 @@ def furnish(store, attributes):
         for dataset in listed(entry, "datasets"):
             write_array(store / str(dataset.get("path")), counting((1,) * len(system_axes(entry))))
     for well in listed(attributes.get("plate"), "wells"):
-        multiscale(group(store / str(well.get("path")), well={"images": [{"path": "0"}]}) / "0", [(2, 2)])
+        multiscale(
+            group(store / str(well.get("path")), well={"images": [{"path": "0"}]}) / "0", [(2, 2)]
+        )
     for field in listed(attributes.get("well"), "images"):
         multiscale(store / str(field.get("path")), [(2, 2)])
     furnish_scene(store, attributes.get("scene"))
@@ -84,8 +93,10 @@ def test_valid_cases_open_and_invalid_ones_open_or_name_their_fault(corpus, tmp_
         done = run("info", store, status=None)
         message = done.stderr.partition(f"{store}")[2].strip()
         outcomes[name] = (valid, done.returncode, message)
-        
+
     assert len(outcomes) > 15
     assert not {name: o for name, o in outcomes.items() if o[0] and o[1] != 0}
     for name, (_, status, message) in outcomes.items():
-        assert status == 0 or (status == 1 and re.search(r'"|has no inverse|line \d|axes|axis', message)), name
+        assert status == 0 or (
+            status == 1 and re.search(r'"|has no inverse|line \d|axes|axis', message)
+        ), name
