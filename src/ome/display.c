@@ -18,7 +18,8 @@ static bool read_color(const char *text, uint8_t color[3]) {
     return rgb != 0; /* black would hide the channel */
 }
 
-/* Writers with no window to give put in the range of a type, under which most data looks black. */
+/* Writers with no window to give put in the range of another type. One that spans the data's own
+ * type may be meant: the scene judges that against the pixels. */
 static bool is_useful_window(const double window[2], zg_dtype type) {
     double low = fmin(window[0], window[1]), high = fmax(window[0], window[1]);
     if (!isfinite(window[0]) || !isfinite(window[1]) || low == high)
@@ -27,9 +28,7 @@ static bool is_useful_window(const double window[2], zg_dtype type) {
         return high - low < 1e30 && !(low == 0 && high == UINT16_MAX);
     double span = ldexp(1, 8 * (int)zg_dtype_size(type));
     double least = zg_dtype_is_signed_integer(type) ? -span / 2 : 0, greatest = least + span - 1;
-    if (high <= least || low >= greatest || high - low > 4 * span)
-        return false;
-    return zg_dtype_size(type) == 1 || low > 0 || high < greatest;
+    return high > least && low < greatest && high - low <= 4 * span;
 }
 
 /* Writers give flags as booleans, numbers and strings. */

@@ -122,7 +122,7 @@ zg_status zg_path_relative(const char *folder, const char *path, char **relative
 char *zg_source_without_secrets(const char *source) {
     char *address = zg_address_without_secrets(source), *whole = NULL;
     const char *choice = strrchr(source, '#');
-    if (!address || !choice || strchr(choice, '@') || !zg_address_is_remote(source))
+    if (!address || !choice || strchr(choice, '@') || strchr(address, '#'))
         return address;
     int length = asprintf(&whole, "%s%s", address, choice);
     free(address);

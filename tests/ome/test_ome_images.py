@@ -194,8 +194,7 @@ def test_another_multiscale_is_chosen_by_name(tmp_path):
         ("uint16", (1500, 100), True),
         ("uint8", (0, 255), True),
         ("float32", (0, 1), True),
-        ("uint16", (0, 65535), False),
-        ("int16", (-32768, 32767), False),
+        ("uint16", (0, 65535), True),  # until the pixels are seen
         ("uint8", (0, 65535), False),
         ("uint8", (300, 400), False),
         ("uint16", (7, 7), False),
