@@ -245,3 +245,15 @@ def test_clipping_cuts_labels_open(boxes):
         boxes.path, mode="mip", clip_plane="-0.2,0.1,-1,-18.3", **EXACT_LABELS, **camera.options
     )
     assert_exact(drawn, lambda view: PALETTE[next(Rays(boxes, view, planes).first_label())], camera)
+
+
+@pytest.mark.parametrize("surface", ["lit", "smooth"])
+@pytest.mark.parametrize("clip", [None, "z=9.3:"])
+def test_a_cut_face_is_lit_evenly(tmp_path, surface, clip):
+    """Where a label meets the end of the volume, or a clipping plane."""
+    ids = np.zeros((30, 60, 60), np.uint8)
+    ids[:20, 5:55, 5:55] = 1
+    path = write_labels(tmp_path / "a.zarr", ids, voxel=(0.9, 0.7, 0.7))
+    view = Camera((21, 21, 9.3 if clip else 0), 0.3, (40, 40), **OBLIQUE).options
+    drawn = render(path, mode="mip", label_surface=surface, clip_box=clip, **view)
+    assert drawn.any() and np.ptp(drawn, axis=(0, 1)).max() <= 1
