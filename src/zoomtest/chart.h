@@ -21,6 +21,6 @@ void zg_chart_end(const zg_chart *chart);
 void zg_chart_curve(const zg_chart *chart, const double *values, int count, double first_place,
                     const char *style);
 void zg_chart_rule(const zg_chart *chart, double place, const char *label, bool labelled);
-void zg_chart_band(const zg_chart *chart, double from, double to, const char *note);
+void zg_chart_band(const zg_chart *chart, double from, double to, bool thin, const char *note);
 
 #endif

@@ -39,7 +39,7 @@ static void mark_events(const zg_chart *chart, const zg_trial *trial, bool label
          at++) {
         snprintf(text, sizeof text, "%s: frames %d to %d", at->boils ? "boiling" : "spike",
                  at->first, at->last + 1);
-        zg_chart_band(chart, at->first, at->last + 1, text);
+        zg_chart_band(chart, at->first, at->last + 1, at->boils, text);
     }
     for (int k = 0, free_from = 0; k + 1 < chart->steps; k++) {
         if (!zg_step_changes_level(&trial->series.steps[k], text, sizeof text))
@@ -136,7 +136,7 @@ void zg_report_ladder(const zg_report *report) {
     }
     zg_chart_begin(&chart);
     if (trial->kink >= 0)
-        zg_chart_band(&chart, trial->kink, trial->kink + 1, "kink");
+        zg_chart_band(&chart, trial->kink, trial->kink + 1, false, "kink");
     zg_chart_curve(&chart, trial->ladder_tones, chart.steps, 0, "frame");
     zg_chart_end(&chart);
 }

@@ -15,7 +15,7 @@ static const struct {
 } sections[ZG_INSTRUMENTS] = {
     {"Pop metric",
      "Each frame against the next, after shrinking the nearer one onto the farther. Spikes matter, "
-     "not level. All values are levels of luminance, from 0 to 255.",
+     "not level; red marks a finding. All values are levels of luminance, from 0 to 255.",
      zg_report_pop},
     {"Floors",
      "Even a perfect zoom has some struct, because detail lands on other pixels. A region boils when "

@@ -53,7 +53,7 @@ static zg_status measure_zoom(zg_trial *trial, zg_error *err) {
         .draw = subject->source.draw,
         .request = {0, settings->width, settings->height, .pixel_size = subject->source.pixel_size},
         .count = trial->frames ? trial->frames : ZG_MAX_ZOOM_FRAMES + 1,
-        .last_pixel_size = trial->last_pixel_size,
+        .last_pixel_size = subject->finished ? 0 : trial->last_pixel_size,
         .may_end = subject->finished && !subject->frame_count,
         .parallel = subject->parallel,
         .with_internals = true,
