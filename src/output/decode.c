@@ -6,6 +6,7 @@
 
 #include "base/dynamic.h"
 #include "output/jpeg_errors.h"
+#include "output/png_rows.h"
 
 #define FUNCTIONS(X)                                                                               \
     X(png_create_read_struct)                                                                      \
@@ -14,8 +15,7 @@
     X(png_get_error_ptr)                                                                           \
     X(png_init_io)                                                                                 \
     X(png_read_info)                                                                               \
-    X(png_get_image_width)                                                                         \
-    X(png_get_image_height)                                                                        \
+    X(png_get_IHDR)                                                                                \
     X(png_set_expand)                                                                              \
     X(png_set_scale_16)                                                                            \
     X(png_set_gray_to_rgb)                                                                         \
@@ -70,15 +70,24 @@ static zg_status decode_png(reader *self) {
         return zg_out_of_memory(self->err);
     libpng.png_init_io(png, self->file);
     libpng.png_read_info(png, self->info);
-    ZG_TRY(take_size(self, libpng.png_get_image_width(png, self->info),
-                     libpng.png_get_image_height(png, self->info)));
+    png_uint_32 width = 0, height = 0;
+    int bits = 0, colors = 0, interlace = 0;
+    libpng.png_get_IHDR(png, self->info, &width, &height, &bits, &colors, &interlace, NULL, NULL);
+    ZG_TRY(take_size(self, width, height));
+    if (!self->rgb)
+        return ZG_OK;
+    /* libpng has read as far as the name of the first IDAT chunk. */
+    if (bits == 8 && (colors & ~PNG_COLOR_MASK_ALPHA) == PNG_COLOR_TYPE_RGB && !interlace &&
+        fseek(self->file, -8, SEEK_CUR) == 0)
+        return zg_png_read_rows(self->file, (int)width, (int)height,
+                                colors == PNG_COLOR_TYPE_RGB ? 3 : 4, self->rgb, self->err);
     libpng.png_set_expand(png);
     libpng.png_set_scale_16(png);
     libpng.png_set_gray_to_rgb(png);
     libpng.png_set_strip_alpha(png);
     int passes = libpng.png_set_interlace_handling(png);
     libpng.png_read_update_info(png, self->info);
-    for (int pass = 0; self->rgb && pass < passes; pass++)
+    for (int pass = 0; pass < passes; pass++)
         for (size_t row = 0; row < (size_t)self->size[1]; row++)
             libpng.png_read_row(png, row_at(self, row), NULL);
     return ZG_OK;

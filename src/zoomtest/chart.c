@@ -104,7 +104,9 @@ void zg_chart_rule(const zg_chart *chart, double place, const char *label, bool 
 
 void zg_chart_band(const zg_chart *chart, double from, double to, bool thin, const char *note) {
     double left = x_of(chart, from);
-    fprintf(chart->out, "<rect class='%s' x='%.1f' y='%d' width='%.1f' height='%d'><title>", thin ? "bar" : "band", left, thin ? TOP - 4 : TOP, fmax(x_of(chart, to) - left, 2), thin ? 4 : BOTTOM - TOP);
+    fprintf(chart->out, "<rect class='%s' x='%.1f' y='%d' width='%.1f' height='%d'><title>",
+            thin ? "bar" : "band", left, thin ? TOP - 4 : TOP, fmax(x_of(chart, to) - left, 2),
+            thin ? 4 : BOTTOM - TOP);
     zg_html_text(chart->out, note);
     fputs("</title></rect>", chart->out);
 }

@@ -5,8 +5,8 @@
 
 #include "zoomtest/trial.h"
 
-/* Odd, so that they regroup any packet or tile, and in several directions. */
-static const int PANS[ZG_PANS][2] = {{7, 3}, {-13, 5}, {1, -9}};
+/* Between them, they break the step of any packet, tile, stripe or chequer. */
+static const int PANS[ZG_PANS][2] = {{7, 4}, {-12, 5}, {1, -9}};
 
 static zg_frame_request request_for(const zg_trial *trial, const zg_pan_result *result,
                                     const char *layer, int panned) {

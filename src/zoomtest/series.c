@@ -20,7 +20,8 @@ typedef struct {
 static zg_frame_request request_for(const zg_series_plan *plan, int place) {
     zg_frame_request request = plan->request;
     request.index += request.index < 0 ? 0 : place;
-    request.pixel_size = !plan->last_pixel_size ? request.pixel_size * pow(plan->gauge->settings.ratio, place)
+    request.pixel_size = !plan->last_pixel_size
+                             ? request.pixel_size * pow(plan->gauge->settings.ratio, place)
                              : zg_geometric(request.pixel_size, plan->last_pixel_size,
                                             (double)place / (plan->count - 1));
     return request;

@@ -33,7 +33,7 @@ typedef struct {
     zg_draw_callback *draw;
     zg_frame_request request; /* of the first frame */
     int count;                /* at most, if `may_end` */
-    double last_pixel_size; /* 0 to go by the gauge's ratio */
+    double last_pixel_size;   /* 0 to go by the gauge's ratio */
     bool may_end, parallel, with_internals;
     const zg_stroke_floors *floors; /* NULL to skip both floors */
     const zg_plane *churn_map;      /* may be NULL */

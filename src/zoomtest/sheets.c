@@ -12,7 +12,10 @@ enum { MOST_SIDE = 480, DETAIL_WIDTH = 240, DETAIL_HEIGHT = 136, CALM_SHEETS = 2
 typedef struct {
     zg_trial *trial;
     int factor, width, height; /* a small picture averages factor x factor pixels */
+    int workers;
+    zg_sheet *sheet;
     uint8_t *rgb, *small;
+    size_t small_size;
     float *means;
     zg_plane luminance[2];
 } studio;
@@ -101,21 +104,30 @@ static zg_status make_churn_map(const studio *self, zg_error *err) {
     return encode(self, self->width, self->height, &trial->churn_picture, err);
 }
 
-static zg_status fill_sheet(const studio *self, zg_sheet *sheet, zg_error *err) {
-    zg_trial *trial = self->trial;
+/* Each worker has pictures of its own. */
+static zg_status add_frame(void *context, size_t place, int worker, zg_error *err) {
+    studio self = *(const studio *)context;
+    zg_trial *trial = self.trial;
+    zg_sheet *sheet = self.sheet;
     const zg_frame_source *source = &trial->subject.source;
-    for (int i = 0; i < sheet->count; i++) {
-        zg_frame_request request = zg_trial_request(trial, sheet->first + i);
-        ZG_TRY(zg_check_cancel(trial->cancel, err));
-        ZG_TRY(source->draw(source->user, &request, self->rgb, err));
-        ZG_TRY(make_thumbnail(self, &sheet->frames[i], err));
-        if (sheet->detail.width > 0)
-            ZG_TRY(make_detail(self, sheet->detail, &sheet->details[i], err));
-        int place = request.index - sheet->pair;
-        if (place == 0 || place == 1)
-            zg_gauge_luminance(&trial->gauge, self->rgb, &self->luminance[place]);
-    }
-    zg_meter_step(&trial->meter);
+    self.rgb += (size_t)worker * zg_trial_picture_size(trial);
+    self.small += (size_t)worker * self.small_size;
+    zg_frame_request request = zg_trial_request(trial, sheet->first + (int)place);
+    ZG_TRY(zg_check_cancel(trial->cancel, err));
+    ZG_TRY(source->draw(source->user, &request, self.rgb, err));
+    int side = request.index - sheet->pair;
+    if (side == 0 || side == 1)
+        zg_gauge_luminance(&trial->gauge, self.rgb, &self.luminance[side]);
+    if (sheet->detail.width > 0)
+        ZG_TRY(make_detail(&self, sheet->detail, &sheet->details[place], err));
+    return make_thumbnail(&self, &sheet->frames[place], err);
+}
+
+static zg_status fill_sheet(studio *self, zg_sheet *sheet, zg_error *err) {
+    self->sheet = sheet;
+    ZG_TRY(zg_pool_run_on(self->trial->pool, self->workers, (size_t)sheet->count, add_frame, self,
+                          err));
+    zg_meter_step(&self->trial->meter);
     return make_difference(self, sheet, err);
 }
 
@@ -179,8 +191,10 @@ zg_status zg_make_sheets(zg_trial *trial, zg_error *err) {
     int factor = (int)ZG_MIN(zg_ceil_div(ZG_MAX(width, height), MOST_SIDE), ZG_MIN(width, height));
     studio self = {trial, factor, width / factor, .height = height / factor};
     size_t pixels = (size_t)ZG_MAX(self.width * self.height, DETAIL_WIDTH * DETAIL_HEIGHT);
-    self.rgb = calloc(1, zg_trial_picture_size(trial));
-    self.small = calloc(pixels, 3);
+    self.workers = trial->subject.parallel ? ZG_MIN(zg_pool_size(trial->pool), ZG_SHEET_FRAMES) : 1;
+    self.small_size = pixels * 3;
+    self.rgb = calloc((size_t)self.workers, zg_trial_picture_size(trial));
+    self.small = calloc((size_t)self.workers, self.small_size);
     self.means = calloc(pixels, sizeof *self.means);
     zg_status status = self.rgb && self.small && self.means ? ZG_OK : zg_out_of_memory(err);
     for (int i = 0; i < 2 && status == ZG_OK; i++)

@@ -53,8 +53,10 @@ static uint8_t *make_picture(int width, int height, int noisy_rows) {
 }
 
 static int round_trip_error(const char *path, int width, int height, int noisy_rows, int quality) {
-    uint8_t *rgb = make_picture(width, height, noisy_rows), *back = make_picture(width, height, height);
-    assert_int_equal(zg_picture_write(path, &(zg_picture){rgb, width, height}, quality, NULL, NULL), ZG_OK);
+    uint8_t *rgb = make_picture(width, height, noisy_rows),
+            *back = make_picture(width, height, height);
+    assert_int_equal(zg_picture_write(path, &(zg_picture){rgb, width, height}, quality, NULL, NULL),
+                     ZG_OK);
     assert_int_equal(zg_picture_read(path, (int[]){width, height}, back, NULL), ZG_OK);
     int most = 0;
     for (int i = 0; i < width * height * 3; i++)
@@ -85,9 +87,10 @@ static void bytes_do_not_depend_on_the_threads(void **state) {
     for (int quality = 0; quality <= 90; quality += 45) {
         zg_encoded encoded[2];
         for (int i = 0; i < 2; i++)
-            assert_int_equal(quality ? zg_jpeg_encode(&picture, quality, i ? pool : NULL, &encoded[i], NULL)
-                                     : zg_png_encode(&picture, i ? pool : NULL, &encoded[i], NULL),
-                             ZG_OK);
+            assert_int_equal(
+                quality ? zg_jpeg_encode(&picture, quality, i ? pool : NULL, &encoded[i], NULL)
+                        : zg_png_encode(&picture, i ? pool : NULL, &encoded[i], NULL),
+                ZG_OK);
         assert_int_equal(encoded[0].size, encoded[1].size);
         assert_memory_equal(encoded[0].data, encoded[1].data, encoded[0].size);
         free(encoded[0].data);
@@ -134,12 +137,13 @@ static void lengths_take_the_unit_that_suits_them(void **state) {
         const char *unit;
         double length;
         const char *text;
-    } cases[] = {{73, "micrometer", 50, "50 µm"}, {0.3, "micrometer", 0.2, "200 nm"},
+    } cases[] = {{73, "micrometer", 50, "50 µm"},    {0.3, "micrometer", 0.2, "200 nm"},
                  {1000, "micrometer", 1000, "1 mm"}, {70, "angstrom", 50, "5 nm"},
-                 {1, "inch", 20 / 25.4, "20 mm"},   {256, "px", 200, "200 px"}};
+                 {1, "inch", 20 / 25.4, "20 mm"},    {256, "px", 200, "200 px"}};
     for (size_t i = 0; i < ZG_COUNT(cases); i++) {
         char text[ZG_QUANTITY_SIZE];
-        assert_float_equal(zg_round_length(cases[i].most, cases[i].unit, text) / cases[i].length, 1, 1e-6);
+        assert_float_equal(zg_round_length(cases[i].most, cases[i].unit, text) / cases[i].length, 1,
+                           1e-6);
         assert_string_equal(text, cases[i].text);
     }
 }

@@ -14,7 +14,15 @@
 #include "base/json.h"
 #include "base/numbers.h"
 
-typedef enum { NO_FAULT, HARD_SWITCH, SCREEN_DITHER, RESEEDED, LADDER_KINK, LADDER_HUMP, BROKEN } fault;
+typedef enum {
+    NO_FAULT,
+    HARD_SWITCH,
+    SCREEN_DITHER,
+    RESEEDED,
+    LADDER_KINK,
+    LADDER_HUMP,
+    BROKEN
+} fault;
 
 enum { WIDTH = 96, HEIGHT = 64 };
 
@@ -62,11 +70,14 @@ static zg_status draw(void *user, const zg_frame_request *frame, uint8_t *rgb, z
     return ZG_OK;
 }
 
-static zg_status draw_patch(void *user, const zg_frame_request *frame, uint8_t *rgb, zg_error *err) {
+static zg_status draw_patch(void *user, const zg_frame_request *frame, uint8_t *rgb,
+                            zg_error *err) {
     (void)err;
     fault planted = *(fault *)user;
     double size = frame->pixel_size, tone = 100 + 20 * size;
-    tone += planted == LADDER_KINK ? 3 * (size > 0.5) : planted == LADDER_HUMP ? 9 * sin(7 * size) : 0;
+    tone += planted == LADDER_KINK   ? 3 * (size > 0.5)
+            : planted == LADDER_HUMP ? 9 * sin(7 * size)
+                                     : 0;
     for (int i = 0; i < WIDTH * HEIGHT * 3; i++)
         rgb[i] = (uint8_t)(tone + (double)(zg_mix64((uint64_t)i) % 256) / 256);
     return ZG_OK;
@@ -98,7 +109,8 @@ typedef struct {
 static zg_status run(bench *self, fault planted, zg_cancel *cancel) {
     static const char *const suspects[] = {"level choice", "specks", NULL};
     static const char *const layers[] = {"ground", "specks", NULL};
-    zg_frame_source source = {&self->planted, WIDTH, HEIGHT, 1, draw, suspects, layers, internals, trace, draw_patch};
+    zg_frame_source source = {&self->planted, WIDTH,  HEIGHT,    1,     draw,
+                              suspects,       layers, internals, trace, draw_patch};
     self->planted = planted;
     assert_int_equal(zg_zoomtest_open_source(self->engine, &source, &self->test, NULL), ZG_OK);
     assert_int_equal(zg_zoomtest_set(self->test, "zoom-to", "0.3", NULL), ZG_OK);
@@ -121,7 +133,8 @@ static void expect_only(const bench *self, const char *instrument) {
     json_object *findings = zg_json_get(self->report, "findings");
     assert_false(zg_zoomtest_passed(self->test));
     for (size_t i = 0; i < zg_json_count(findings); i++)
-        assert_string_equal(zg_json_text(zg_json_get(zg_json_at(findings, i), "instrument")), instrument);
+        assert_string_equal(zg_json_text(zg_json_get(zg_json_at(findings, i), "instrument")),
+                            instrument);
 }
 
 static void a_sound_renderer_passes_all_six(void **state) {
@@ -149,7 +162,8 @@ static void a_hard_switch_is_laid_to_the_level_choice(void **state) {
 static void boiling_is_laid_to_its_layer(void **state) {
     bench *self = *state;
     assert_int_equal(run(self, RESEEDED, NULL), ZG_OK);
-    assert_non_null(strstr(zg_zoomtest_verdict(self->test), "Boiling from frame 0 to 25 in row 1, column 1"));
+    assert_non_null(
+        strstr(zg_zoomtest_verdict(self->test), "Boiling from frame 0 to 25 in row 1, column 1"));
     expect(self, "/freeze/1/guilty", "false");
     expect(self, "/freeze/2/guilty", "true");
 }

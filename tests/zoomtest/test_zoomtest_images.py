@@ -27,10 +27,14 @@ def test_a_perfect_zoom_sits_at_its_floor(tmp_path):
         assert region["summary"]["struct"] < 1.3 * region["summary"]["resampled_floor"]
 
 
-@pytest.mark.parametrize(("ratio", "size"), [(RATIO, (200, 120)), (1.25, (131, 97)), (0.4, (160, 91)), (1, (64, 33))])
+@pytest.mark.parametrize(
+    ("ratio", "size"), [(RATIO, (200, 120)), (1.25, (131, 97)), (0.4, (160, 91)), (1, (64, 33))]
+)
 def test_the_metric_agrees_with_numpy(tmp_path, ratio, size):
     random = np.random.default_rng(1)
-    frames = [frame + random.normal(k, 9, frame.shape) for k, frame in enumerate(waves(4, size, ratio))]
+    frames = [
+        frame + random.normal(k, 9, frame.shape) for k, frame in enumerate(waves(4, size, ratio))
+    ]
     report = judge(frames, tmp_path, None, ratio)
     measure = runpy.run_path(ROOT / "bench/peers/pop_metric.py")["measure"]
     for name, expected in measure(map(as_bytes, frames), ratio).items():
@@ -84,9 +88,31 @@ def test_any_form_of_png_gives_its_stored_levels(tmp_path, form):
     plain = judge(frames, tmp_path, 0)
     for number, frame in enumerate(frames):
         grey = as_bytes(frame[..., 0])
-        picture = Image.fromarray(grey * np.uint16(257)) if form == "I;16" else Image.fromarray(grey).convert(form)
+        picture = (
+            Image.fromarray(grey * np.uint16(257))
+            if form == "I;16"
+            else Image.fromarray(grey).convert(form)
+        )
         picture.save(tmp_path / f"frames/{number:04d}.png")
-    assert zoomtest(folder=tmp_path, status=0, images=tmp_path / "frames/%04d.png", ratio=RATIO) == plain
+    assert (
+        zoomtest(folder=tmp_path, status=0, images=tmp_path / "frames/%04d.png", ratio=RATIO)
+        == plain
+    )
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+@pytest.mark.parametrize("row_filter", ["none", "sub", "up", "avg", "paeth"])
+def test_every_png_filter_is_undone(tmp_path, row_filter):
+    frames = np.random.default_rng(5).choice([0, 1, 2, 3, 127, 128, 254, 255], (2, 90, 101, 3))
+    images = save(frames, tmp_path / "frames")
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", images, "-pred", row_filter, tmp_path / "%d.png"],
+        check=True,
+    )
+    report = zoomtest(folder=tmp_path, status=None, images=tmp_path / "%d.png", ratio=1)
+    np.testing.assert_allclose(
+        report["mean_tone"], (frames @ [0.2126, 0.7152, 0.0722]).mean((1, 2)), atol=1e-4
+    )
 
 
 def test_jpeg_frames_may_start_at_any_number(tmp_path):
@@ -101,7 +127,17 @@ def test_jpeg_frames_may_start_at_any_number(tmp_path):
 def test_a_video_is_judged_frame_for_frame(tmp_path):
     files = judge([frame + 2 * (k > 9) for k, frame in enumerate(waves())], tmp_path, 1)
     video, uneven = tmp_path / "a:b.mkv", "setpts=N*N*5"
-    line = ["ffmpeg", "-v", "error", "-i", tmp_path / "frames/%04d.png", "-vf", uneven, "-vsync", "0"]
+    line = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        tmp_path / "frames/%04d.png",
+        "-vf",
+        uneven,
+        "-vsync",
+        "0",
+    ]
     subprocess.run([*line, "-c:v", "ffv1", video], check=True)
     assert zoomtest(folder=tmp_path, status=1, images=video, ratio=RATIO) == files
 
@@ -119,16 +155,31 @@ def test_names_stay_text_and_the_page_fetches_nothing(tmp_path):
         (lambda path: path.unlink(), "0002.png is missing"),
         (lambda path: path.write_bytes(path.read_bytes()[:900]), "0002.png: a damaged PNG"),
         (lambda path: path.write_text("no picture"), "neither PNG nor JPEG"),
-        (lambda path: Image.new("RGB", (9, 9)).save(path), "9x9 pixels, but the frames are 200x120"),
+        (
+            lambda path: Image.new("RGB", (9, 9)).save(path),
+            "9x9 pixels, but the frames are 200x120",
+        ),
     ],
 )
 def test_bad_frames_are_named(tmp_path, damage, message):
     images = save(waves(5), tmp_path / "frames")
     damage(tmp_path / "frames/0002.png")
-    assert message in run("zoomtest", "-o", tmp_path / "out", images=images, ratio=RATIO, status=1).stderr
+    assert (
+        message
+        in run("zoomtest", "-o", tmp_path / "out", images=images, ratio=RATIO, status=1).stderr
+    )
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("options", [{}, {"ratio": 0}, {"ratio": 0.01}, {"ratio": 0.9, "frames": 9}, {"ratio": 0.9, "instruments": "pop,hum"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"ratio": 0},
+        {"ratio": 0.01},
+        {"ratio": 0.9, "frames": 9},
+        {"ratio": 0.9, "instruments": "pop,hum"},
+    ],
+)
 def test_wrong_usage(tmp_path, options):
     run("zoomtest", "-o", tmp_path / "out", images=save(waves(3), tmp_path), status=2, **options)

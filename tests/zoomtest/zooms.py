@@ -19,7 +19,10 @@ def waves(count=24, size=(200, 120), ratio=RATIO):
     for k in range(count):
         x, y = ((np.arange(side) - (side - 1) / 2) * ratio**k for side in size)
         faded = amplitudes * np.exp(-0.3 * abs(numbers * ratio**k) ** 2)
-        across, down = np.exp(1j * np.outer(numbers.real, x)), np.exp(1j * np.outer(y, numbers.imag))
+        across, down = (
+            np.exp(1j * np.outer(numbers.real, x)),
+            np.exp(1j * np.outer(y, numbers.imag)),
+        )
         frames.append(128 + ((down * faded) @ across).real[..., None] * [0.9, 0.7, 0.5])
     return frames
 
@@ -31,13 +34,17 @@ def as_bytes(frame):
 def save(frames, folder, name="%04d.png", first=0):
     folder.mkdir(exist_ok=True)
     for number, frame in enumerate(frames, first):
-        Image.fromarray(as_bytes(frame)).save(folder / (name % number), compress_level=1, quality=98)
+        Image.fromarray(as_bytes(frame)).save(
+            folder / (name % number), compress_level=1, quality=98
+        )
     return folder / name
 
 
 def zoomtest(*arguments, folder, status, **options):
     """report.json, with what the command printed as "said"."""
-    done = run("zoomtest", *arguments, "-o", folder / "report", status=status, device="cpu", **options)
+    done = run(
+        "zoomtest", *arguments, "-o", folder / "report", status=status, device="cpu", **options
+    )
     return json.loads((folder / "report/report.json").read_text()) | {"said": done.stdout}
 
 
