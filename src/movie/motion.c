@@ -131,6 +131,11 @@ zg_status zg_timeline_open(const zg_scene *scene, const zg_motion *motion, json_
         scene = timeline->keyframes.keys[0].scene;
     }
     ZG_TRY(zg_scene_copy(scene, &timeline->scene, err));
+    /* Channels that are shown one by one take the colour of a lone channel. */
+    const zg_image *image = scene->layers[0].stored;
+    if (image && image->channel_axis >= 0 &&
+        zg_image_axis_named(image, motion->play.axis) == image->channel_axis)
+        ZG_TRY(zg_scene_set_index(timeline->scene, motion->play.axis, 0, err));
     ZG_TRY(zg_scene_resolve(timeline->scene, cancel, err));
     if (isnan(scene->camera.pixel_size) && !scene->native && motion->orbit != 0)
         fit_orbit(timeline->scene, motion->orbit);

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "scene/form.h"
 #include "scene/keyframes.h"
+#include "scene/layers.h"
 #include "scene/paths.h"
 #include "scene/values.h"
 
@@ -63,15 +65,17 @@ static zg_status read_timing(json_object *json, double fps, const zg_keyframe *b
     return ZG_OK;
 }
 
-static zg_status open_saved_scene(json_object *saved, const char *folder, zg_engine *engine,
+static zg_status open_saved_scene(json_object *saved, const char *folder, const zg_scene *base,
                                   zg_scene **scene, zg_error *err) {
-    if (json_object_is_type(saved, json_type_object))
-        return zg_scene_from_json(engine, json_object_to_json_string(saved), scene, err);
+    if (json_object_is_type(saved, json_type_object)) {
+        ZG_TRY(zg_scene_new(base->engine, base->sources, scene, err));
+        return zg_scene_read(*scene, saved, folder, err);
+    }
     if (!zg_json_text(saved))
         return zg_fail(err, ZG_ERR_FORMAT, "\"scene\" is neither a scene nor a file's name");
     char *path = NULL;
     ZG_TRY(zg_path_absolute(folder, zg_json_text(saved), &path, err));
-    zg_status status = zg_scene_open(engine, path, scene, err);
+    zg_status status = zg_scene_open(base->engine, path, scene, err);
     free(path);
     return status;
 }
@@ -108,7 +112,7 @@ static zg_status read_scene(json_object *json, const char *folder, const zg_scen
                             zg_error *err) {
     json_object *saved = zg_json_get(json, "scene"), *view = zg_json_get(json, "view");
     if (saved) {
-        ZG_TRY(open_saved_scene(saved, folder, base->engine, scene, err));
+        ZG_TRY(open_saved_scene(saved, folder, base, scene, err));
         ZG_TRY(fit_saved_scene(*scene, base, cancel, err));
     } else {
         ZG_TRY(zg_scene_copy(before, scene, err));

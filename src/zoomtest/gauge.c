@@ -106,11 +106,17 @@ static void grain_step(const pass *self, int row, float *scratch, float *line) {
     zg_blur_row(self->in, &self->blur, row, scratch, line);
     subtract(zg_plane_row(self->in, row), line, self->in->width, scratch);
     sum_regions(self, row, zg_plane_row(self->in, row), scratch);
+    if (self->out) {
+        memset(zg_plane_row(self->out, row), 0, (size_t)self->in->width * sizeof *scratch);
+        add_sizes(scratch, self->in->width, zg_plane_row(self->out, row));
+    }
 }
 
-void zg_gauge_frame(const zg_gauge *gauge, const zg_plane *frame, zg_frame_score *scores) {
+void zg_gauge_frame(const zg_gauge *gauge, const zg_plane *frame, const zg_plane *grain,
+                    zg_frame_score *scores) {
     zg_sums totals[ZG_MAX_REGIONS];
-    run((pass){gauge, whole(gauge), grain_step, .in = frame, .blur = zg_blur_of(1.5)});
+    run((pass){gauge, whole(gauge), grain_step, .in = frame, .out = grain,
+               .blur = zg_blur_of(1.5)});
     total_regions(gauge, whole(gauge), totals);
     for (int region = 0; region < gauge->region_count; region++) {
         zg_sums sums = totals[region];
@@ -128,24 +134,44 @@ static void difference_step(const pass *self, int row, float *scratch, float *li
              zg_plane_row(self->out, row) + overlap.left);
 }
 
+static void change_step(const pass *self, int row, float *scratch, float *line) {
+    zg_rect overlap = self->gauge->overlap;
+    zg_resample_row(self->in, self->gauge->shrink, row - overlap.top, scratch, line);
+    subtract(line, zg_plane_row(self->other, row) + overlap.left, overlap.width,
+             scratch + overlap.left);
+    sum_regions(self, row, scratch, scratch);
+}
+
+void zg_gauge_change(const zg_gauge *gauge, const zg_plane *earlier, const zg_plane *later,
+                     double *changes) {
+    zg_sums totals[ZG_MAX_REGIONS];
+    bool recedes = gauge->settings.ratio > 1;
+    run((pass){gauge, gauge->compared, change_step, .in = recedes ? earlier : later,
+               .other = recedes ? later : earlier});
+    total_regions(gauge, gauge->compared, totals);
+    for (int region = 0; region < gauge->region_count; region++)
+        changes[region] = (recedes ? -1 : 1) * totals[region].plain / gauge->areas[1][region];
+}
+
 /* Blurring is linear, so the difference is blurred once in place of both frames. */
 static void churn_step(const pass *self, int row, float *scratch, float *line) {
     const zg_gauge *gauge = self->gauge;
-    zg_plane overlap = zg_plane_part(&gauge->difference, gauge->overlap);
+    zg_plane overlap = zg_plane_part(self->in, gauge->overlap);
     zg_blur_row(&overlap, &self->blur, row - gauge->overlap.top, scratch,
                 line + gauge->overlap.left);
-    sum_regions(self, row, zg_plane_row(&gauge->difference, row), line);
+    sum_regions(self, row, zg_plane_row(self->in, row), line);
     if (self->out)
         add_sizes(line + self->rows.left, self->rows.width,
                   zg_plane_row(self->out, row) + self->rows.left);
 }
 
 static void compare(const zg_gauge *gauge, const zg_plane *nearer, const zg_plane *farther,
-                    const zg_plane *churn_map, zg_pair_score *scores) {
+                    const zg_plane *difference, const zg_plane *churn_map, zg_pair_score *scores) {
     zg_sums totals[ZG_MAX_REGIONS];
     run((pass){gauge, gauge->overlap, difference_step, .in = nearer, .other = farther,
-               .out = &gauge->difference});
-    run((pass){gauge, gauge->compared, churn_step, .out = churn_map, .blur = zg_blur_of(2)});
+               .out = difference});
+    run((pass){gauge, gauge->compared, churn_step, .in = difference, .out = churn_map,
+               .blur = zg_blur_of(2)});
     total_regions(gauge, gauge->compared, totals);
     double sign = gauge->settings.ratio > 1 ? -1 : 1;
     for (int region = 0; region < gauge->region_count; region++)
@@ -154,9 +180,10 @@ static void compare(const zg_gauge *gauge, const zg_plane *nearer, const zg_plan
 }
 
 void zg_gauge_pair(const zg_gauge *gauge, const zg_plane *earlier, const zg_plane *later,
-                   const zg_plane *churn_map, zg_pair_score *scores) {
+                   const zg_plane *difference, const zg_plane *churn_map, zg_pair_score *scores) {
     bool recedes = gauge->settings.ratio > 1;
-    compare(gauge, recedes ? earlier : later, recedes ? later : earlier, churn_map, scores);
+    compare(gauge, recedes ? earlier : later, recedes ? later : earlier,
+            difference ? difference : &gauge->difference, churn_map, scores);
 }
 
 static void enlarge_step(const pass *self, int row, float *scratch, float *line) {
@@ -169,7 +196,7 @@ void zg_gauge_resampled(const zg_gauge *gauge, const zg_plane *earlier, const zg
                         zg_pair_score *scores) {
     const zg_plane *farther = gauge->settings.ratio > 1 ? later : earlier;
     run((pass){gauge, whole(gauge), enlarge_step, .in = farther, .out = &gauge->enlarged});
-    compare(gauge, &gauge->enlarged, farther, NULL, scores);
+    compare(gauge, &gauge->enlarged, farther, &gauge->difference, NULL, scores);
 }
 
 static zg_rect cell_within(const zg_gauge *gauge, int region, zg_rect bounds) {

@@ -30,8 +30,7 @@ typedef struct {
     int cuts[2][ZG_GRID + 1]; /* the grid, which divides `compared` and runs on to the edges */
     double areas[2][ZG_MAX_REGIONS]; /* of each region: in the frame, and within `compared` */
     zg_taps shrink[2], enlarge[2];
-    zg_plane difference; /* of the last pair, nearer less farther, within `overlap` */
-    zg_plane enlarged, scratch;
+    zg_plane difference, enlarged, scratch;
     zg_sums *row_sums;
 } zg_gauge;
 
@@ -53,12 +52,20 @@ void zg_gauge_close(zg_gauge *gauge);
 
 void zg_gauge_luminance(const zg_gauge *gauge, const uint8_t *rgb, const zg_plane *out);
 
-/* These write one score for each region. */
-void zg_gauge_frame(const zg_gauge *gauge, const zg_plane *frame, zg_frame_score *scores);
+/* These write one score for each region. Planes that they write to may be NULL. */
 
-/* Adds each pixel's churn to `churn_map`, if it is given. */
+/* `grain` gets the size of each pixel's fine detail. */
+void zg_gauge_frame(const zg_gauge *gauge, const zg_plane *frame, const zg_plane *grain,
+                    zg_frame_score *scores);
+
+/* Only the difference of the means over the same part of the world: later less earlier. */
+void zg_gauge_change(const zg_gauge *gauge, const zg_plane *earlier, const zg_plane *later,
+                     double *changes);
+
+/* `difference` gets the nearer less the farther, within `overlap`. Each pixel's churn is added to
+ * `churn_map`. */
 void zg_gauge_pair(const zg_gauge *gauge, const zg_plane *earlier, const zg_plane *later,
-                   const zg_plane *churn_map, zg_pair_score *scores);
+                   const zg_plane *difference, const zg_plane *churn_map, zg_pair_score *scores);
 
 /* What the pair would score if its nearer frame were only the farther one, enlarged. */
 void zg_gauge_resampled(const zg_gauge *gauge, const zg_plane *earlier, const zg_plane *later,

@@ -28,7 +28,7 @@ static void judge(zg_trial *trial, double *steps) {
             steps[k] = sign * ladder->steps[k].pair[0].tone;
         for (int k = 0; k + 1 < ladder->count; k++) {
             if (zg_stands_out(steps, ladder->count - 1, k, &usual) &&
-                steps[k] - fmax(usual, 0) > fmax(trial->kink_size, 0.5)) {
+                steps[k] - fmax(usual, 0) > fmax(trial->kink_size, ZG_VISIBLE_LEVELS)) {
                 trial->kink = k;
                 trial->kink_size = steps[k] - fmax(usual, 0);
             }

@@ -6,14 +6,14 @@
 
 enum { NEIGHBOURS = 5, BOILING_PAIRS = 5 };
 
-static const double DEVIATIONS = 6, VISIBLE_LEVELS = 0.5, BOILING_RATIO = 3;
+static const double DEVIATIONS = 6;
 
 const char *const zg_measure_names[] = {"tone", "struct", "change of grain"};
 
 double zg_measure_of(const zg_step *step, zg_measure measure, int region) {
     return measure == ZG_TONE     ? fabs(step->pair[region].tone)
            : measure == ZG_STRUCT ? step->pair[region].churn
-                                  : fabs(step[1].frame[region].grain - step->frame[region].grain);
+                                  : fabs(step->grain_change[region]);
 }
 
 static int ascending(const void *a, const void *b) {
@@ -38,7 +38,7 @@ bool zg_stands_out(const double *values, int count, int at, double *usual) {
         around[i] = fabs(around[i] - *usual);
     /* The factor makes the median deviation of normal noise its standard deviation. */
     double deviation = 1.4826 * median(around, found);
-    return values[at] - *usual > fmax(DEVIATIONS * deviation, VISIBLE_LEVELS);
+    return values[at] - *usual > fmax(DEVIATIONS * deviation, ZG_VISIBLE_LEVELS);
 }
 
 static double excess(const zg_outlier *outlier) {
@@ -71,15 +71,10 @@ static void find_spikes(const zg_series *series, int region, double *values, zg_
     }
 }
 
-static bool churns(const zg_step *step, int region) {
-    double churn = step->pair[region].churn, least = zg_step_floor(step, region);
-    return churn > BOILING_RATIO * least && churn - least > VISIBLE_LEVELS;
-}
-
 static void find_boiling(const zg_series *series, int region, zg_outlier *by_pair) {
     int pairs = series->count - 1;
     for (int first = 0, stop = 0; first < pairs; first = ++stop) {
-        while (stop < pairs && churns(&series->steps[stop], region))
+        while (stop < pairs && series->steps[stop].boiling >> region & 1)
             stop++;
         for (int k = first; k < stop && stop - first >= ZG_MIN(BOILING_PAIRS, pairs); k++)
             merge(&by_pair[k],
@@ -124,8 +119,7 @@ zg_status zg_find_outliers(zg_trial *trial, zg_error *err) {
     zg_outlier *boils = spikes + pairs;
     for (int region = 0; region < regions; region++) {
         find_spikes(&trial->series, region, values, spikes);
-        if (!trial->skipped[ZG_FLOORS])
-            find_boiling(&trial->series, region, boils);
+        find_boiling(&trial->series, region, boils);
     }
     int spike_count = gather(spikes, pairs, false), boil_count = gather(boils, pairs, true);
     memmove(spikes + spike_count, boils, (size_t)boil_count * sizeof *boils);

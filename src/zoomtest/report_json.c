@@ -31,6 +31,7 @@ static void put_curves(zg_json_writer *out, json_object *parent, const zg_trial 
     bool floors = !trial->skipped[ZG_FLOORS];
     json_object *tone = put_list(out, parent, "tone"), *churn = put_list(out, parent, "struct");
     json_object *grain = put_list(out, parent, "grain");
+    json_object *grain_change = put_list(out, parent, "grain_change");
     json_object *resampled = floors ? put_list(out, parent, "resampled_floor") : NULL;
     json_object *strokes = floors ? put_list(out, parent, "stroke_floor") : NULL;
     for (const zg_step *step = steps; step <= last; step++)
@@ -38,6 +39,7 @@ static void put_curves(zg_json_writer *out, json_object *parent, const zg_trial 
     for (const zg_step *step = steps; step < last; step++) {
         put_levels(out, tone, NULL, zg_measure_of(step, ZG_TONE, region));
         put_levels(out, churn, NULL, step->pair[region].churn);
+        put_levels(out, grain_change, NULL, step->grain_change[region]);
         if (floors) {
             put_levels(out, resampled, NULL, step->resampled_floor[region]);
             put_levels(out, strokes, NULL, step->stroke_floor[region]);

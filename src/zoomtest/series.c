@@ -7,6 +7,9 @@
 #include "scene/keyframes.h"
 
 enum { MOST_AT_ONCE = 16 };
+enum { LUMINANCE, GRAIN, DIFFERENCE, PLANES };
+
+static const double BOILING_RATIO = 3, RESTLESS_SHARE = 0.7;
 
 typedef struct {
     const zg_series_plan *plan;
@@ -14,7 +17,7 @@ typedef struct {
     int capacity;
     uint8_t *pictures; /* a batch, which starts at frame series->count */
     size_t picture_size;
-    zg_plane luminance[2];
+    zg_plane planes[2][PLANES]; /* of the even frames and of the odd ones */
 } run;
 
 static zg_frame_request request_for(const zg_series_plan *plan, int place) {
@@ -54,19 +57,46 @@ static zg_status note_internals(const zg_series_plan *plan, const zg_frame_reque
     return zg_note_parse(text, "internals", &step->internals, err);
 }
 
-static void measure_pair(const zg_series_plan *plan, const zg_plane *earlier, const zg_plane *later,
-                         zg_step *step) {
-    zg_gauge_pair(plan->gauge, earlier, later, plan->churn_map, step->pair);
+/* A cross-fade can lie far above the floor too, but each of its steps is much like the one before.
+ * Boiling is not, so the difference between two steps tells them apart. */
+static uint32_t find_boiling(const run *self, int pair) {
+    const zg_gauge *gauge = self->plan->gauge;
+    const zg_step *step = &self->series->steps[pair];
+    uint32_t boiling = 0;
+    for (int region = 0; region < gauge->region_count; region++) {
+        double churn = step->pair[region].churn, least = zg_step_floor(step, region);
+        boiling |= (uint32_t)(churn > BOILING_RATIO * least && churn - least > ZG_VISIBLE_LEVELS)
+                   << region;
+    }
+    if (!boiling || pair == 0)
+        return boiling;
+    zg_pair_score unrest[ZG_MAX_REGIONS];
+    zg_gauge_pair(gauge, &self->planes[1 - pair % 2][DIFFERENCE],
+                  &self->planes[pair % 2][DIFFERENCE], NULL, NULL, unrest);
+    for (int region = 0; region < gauge->region_count; region++)
+        if (unrest[region].churn < RESTLESS_SHARE * step->pair[region].churn)
+            boiling &= ~(1U << region);
+    return boiling;
+}
+
+static void measure_pair(const run *self, int pair) {
+    const zg_series_plan *plan = self->plan;
+    const zg_plane *earlier = self->planes[pair % 2], *later = self->planes[1 - pair % 2];
+    zg_step *step = &self->series->steps[pair];
+    zg_gauge_pair(plan->gauge, &earlier[LUMINANCE], &later[LUMINANCE], &earlier[DIFFERENCE],
+                  plan->churn_map, step->pair);
+    zg_gauge_change(plan->gauge, &earlier[GRAIN], &later[GRAIN], step->grain_change);
     if (!plan->floors)
         return;
     zg_pair_score resampled[ZG_MAX_REGIONS];
-    zg_gauge_resampled(plan->gauge, earlier, later, resampled);
+    zg_gauge_resampled(plan->gauge, &earlier[LUMINANCE], &later[LUMINANCE], resampled);
     const zg_frame_score *farther = step[plan->gauge->settings.ratio > 1].frame;
     for (int region = 0; region < plan->gauge->region_count; region++) {
         step->resampled_floor[region] = resampled[region].churn;
         step->stroke_floor[region] =
             zg_stroke_floor(plan->floors, &farther[region], resampled[region].churn);
     }
+    step->boiling = find_boiling(self, pair);
 }
 
 static zg_status add_frame(run *self, const uint8_t *rgb, zg_error *err) {
@@ -83,11 +113,11 @@ static zg_status add_frame(run *self, const uint8_t *rgb, zg_error *err) {
     zg_frame_request request = request_for(plan, place);
     zg_step *step = &series->steps[place];
     *step = (zg_step){.pixel_size = request.pixel_size};
-    const zg_plane *frame = &self->luminance[place % 2];
-    zg_gauge_luminance(plan->gauge, rgb, frame);
-    zg_gauge_frame(plan->gauge, frame, step->frame);
+    const zg_plane *planes = self->planes[place % 2];
+    zg_gauge_luminance(plan->gauge, rgb, &planes[LUMINANCE]);
+    zg_gauge_frame(plan->gauge, &planes[LUMINANCE], &planes[GRAIN], step->frame);
     if (place > 0)
-        measure_pair(plan, &self->luminance[1 - place % 2], frame, step - 1);
+        measure_pair(self, place - 1);
     zg_meter_step(plan->meter);
     return note_internals(plan, &request, step, err);
 }
@@ -113,13 +143,13 @@ zg_status zg_series_measure(const zg_series_plan *plan, zg_series *series, zg_er
     run self = {plan, series, .picture_size = (size_t)width * (size_t)height * 3};
     self.pictures = calloc((size_t)at_once, self.picture_size);
     zg_status status = self.pictures ? ZG_OK : zg_out_of_memory(err);
-    for (int i = 0; i < 2 && status == ZG_OK; i++)
-        status = zg_plane_new(width, height, &self.luminance[i], err);
+    for (int i = 0; i < 2 * PLANES && status == ZG_OK; i++)
+        status = zg_plane_new(width, height, &self.planes[i % 2][i / 2], err);
     if (status == ZG_OK)
         status = measure_all(&self, at_once, err);
     free(self.pictures);
-    free(self.luminance[0].data);
-    free(self.luminance[1].data);
+    for (int i = 0; i < 2 * PLANES; i++)
+        free(self.planes[i % 2][i / 2].data);
     return status;
 }
 

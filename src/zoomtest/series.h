@@ -8,6 +8,8 @@
 #include "movie/progress.h"
 #include "zoomtest/strokes.h"
 
+#define ZG_VISIBLE_LEVELS 0.5
+
 enum { ZG_NOTE_SIZE = 16384 }; /* for the JSON that a renderer's callback writes */
 
 /* A frame, and the pair that it makes with the next. */
@@ -16,6 +18,8 @@ typedef struct {
     json_object *internals; /* may be NULL */
     zg_frame_score frame[ZG_MAX_REGIONS];
     zg_pair_score pair[ZG_MAX_REGIONS];
+    double grain_change[ZG_MAX_REGIONS]; /* over the same part of the world; later less earlier */
+    uint32_t boiling;                    /* a bit for each region */
     double resampled_floor[ZG_MAX_REGIONS], stroke_floor[ZG_MAX_REGIONS];
 } zg_step;
 

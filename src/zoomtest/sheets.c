@@ -75,7 +75,8 @@ static zg_status make_difference(const studio *self, zg_sheet *sheet, zg_error *
     const zg_gauge *gauge = &self->trial->gauge;
     const zg_plane *blurred = &self->luminance[0];
     zg_pair_score scores[ZG_MAX_REGIONS];
-    zg_gauge_pair(gauge, &self->luminance[0], &self->luminance[1], NULL, scores);
+    zg_gauge_pair(gauge, &self->luminance[0], &self->luminance[1], &gauge->difference, NULL,
+                  scores);
     zg_blur blur = zg_blur_of(2);
     for (int row = 0; row < blurred->height; row++)
         zg_blur_row(&gauge->difference, &blur, row, gauge->scratch.data,

@@ -78,8 +78,8 @@ static zg_status measure_field(void *context, size_t field, int worker, zg_error
         zg_frame_score farther[ZG_MAX_REGIONS];
         zg_pair_score redrawn[ZG_MAX_REGIONS], resampled[ZG_MAX_REGIONS];
         paint_field(frames, (int)field, 1 / job->settings.ratio);
-        zg_gauge_frame(&gauge, &frames[0], farther);
-        zg_gauge_pair(&gauge, &frames[0], &frames[1], NULL, redrawn);
+        zg_gauge_frame(&gauge, &frames[0], NULL, farther);
+        zg_gauge_pair(&gauge, &frames[0], &frames[1], NULL, NULL, redrawn);
         zg_gauge_resampled(&gauge, &frames[0], &frames[1], resampled);
         job->floors->fields[field].fullness = farther->fullness;
         job->floors->fields[field].coarseness = resampled->churn / farther->grain;
