@@ -265,7 +265,8 @@ zg_status zg_gauge_open(const zg_gauge_settings *settings, zg_pool *pool, zg_gau
     }
     ZG_TRY(zg_plane_new(width, height, &gauge->difference, err));
     ZG_TRY(zg_plane_new(width, height, &gauge->enlarged, err));
-    ZG_TRY(zg_plane_new(width + ZG_SCRATCH_EXTRA, 2 * zg_pool_size(pool), &gauge->scratch, err));
+    ZG_TRY(zg_plane_new(ZG_MAX(width, height) + ZG_SCRATCH_EXTRA, 2 * zg_pool_size(pool),
+                        &gauge->scratch, err));
     gauge->row_sums = calloc((size_t)height * ROW_SUMS, sizeof *gauge->row_sums);
     return gauge->row_sums ? ZG_OK : zg_out_of_memory(err);
 }

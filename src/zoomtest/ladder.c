@@ -5,7 +5,8 @@
 
 enum { RUNGS = 64, SIDE = 256 };
 
-static const double REVERSAL_LEVELS = 2;
+/* A flat tone that drifts is rounded to 8 bits, and so moves in steps of one level. */
+static const double KINK_LEVELS = 1.1, REVERSAL_LEVELS = 2;
 
 /* Each step is taken between registered rungs, over the same marks, so the chance of which marks
  * happen to be in view does not enter the curve. */
@@ -28,7 +29,7 @@ static void judge(zg_trial *trial, double *steps) {
             steps[k] = sign * ladder->steps[k].pair[0].tone;
         for (int k = 0; k + 1 < ladder->count; k++) {
             if (zg_stands_out(steps, ladder->count - 1, k, &usual) &&
-                steps[k] - fmax(usual, 0) > fmax(trial->kink_size, ZG_VISIBLE_LEVELS)) {
+                steps[k] - fmax(usual, 0) > fmax(trial->kink_size, KINK_LEVELS)) {
                 trial->kink = k;
                 trial->kink_size = steps[k] - fmax(usual, 0);
             }

@@ -7,7 +7,7 @@
 #include "zoomtest/trial.h"
 
 /* Pyramids that record no translation are a quarter of a voxel out, which nobody sees. */
-static const double MOST_VOXELS = 0.375, LEAST_EXPLAINED = 0.5;
+static const double MOST_VOXELS = 0.375, LEAST_PIXELS = 0.15, LEAST_EXPLAINED = 0.4;
 
 enum { TERMS = 5, MARGIN = 8 };
 
@@ -90,16 +90,18 @@ static zg_status measure_shift(survey *self, const zg_layer *layer, int level, i
         world[axis] =
             (pixels[0] * view.right[axis] + pixels[1] * view.down[axis]) * view.pixel_size;
     zg_affine_vector(&to_voxels, world, shift.voxels);
-    const zg_level *coarse = &layer->image->levels[level];
+    /* The shift is judged against a voxel's breadth in its own direction. */
+    double length = zg_length(world), breadth = 0;
     for (int axis = 0; axis < 3; axis++) {
         int own = layer->image->space_axis[axis];
-        shift.voxels[axis] = own < 0 ? 0 : shift.voxels[axis] / coarse->scale[own];
-        /* Along an axis whose voxels are far smaller than a pixel, half of one means nothing. */
-        double seen = own < 0 ? 0 : zg_affine_edge(&layer->to_world, axis) * coarse->scale[own];
-        shift.misplaced |= fabs(shift.voxels[axis]) > MOST_VOXELS &&
-                           fabs(shift.voxels[axis]) * seen > 0.2 * view.pixel_size &&
-                           shift.explained > LEAST_EXPLAINED;
+        double edge[3] = {0};
+        edge[axis] = own < 0 ? 0 : layer->image->levels[level].scale[own];
+        shift.voxels[axis] = own < 0 ? 0 : shift.voxels[axis] / edge[axis];
+        zg_affine_vector(&layer->to_world, edge, edge);
+        breadth += fabs(zg_dot(edge, world));
     }
+    shift.misplaced = length * length > MOST_VOXELS * breadth &&
+                      length > LEAST_PIXELS * view.pixel_size && shift.explained > LEAST_EXPLAINED;
     trial->shifts[trial->shift_count++] = shift;
     return ZG_OK;
 }

@@ -4,9 +4,13 @@
 
 #include "zoomtest/trial.h"
 
-enum { NEIGHBOURS = 5, BOILING_PAIRS = 5 };
+enum { NEIGHBOURS = 5, BOILING_PAIRS = 5, BEAT_PAIRS = 2 };
 
 static const double DEVIATIONS = 6;
+
+/* The shares of the grain by which it must change: for good, in the frame or in a region, or for a
+ * moment. */
+static const double FRAME_SHARE = 0.08, REGION_SHARE = 0.25, BEAT_SHARE = 0.4;
 
 const char *const zg_measure_names[] = {"tone", "struct", "change of grain"};
 
@@ -57,17 +61,39 @@ static void merge(zg_outlier *into, zg_outlier found) {
     into->regions = found.regions;
 }
 
+/* Linear sampling sharpens or softens a picture for a frame or two as its voxels pass the size of a
+ * pixel. That beat ends where it began, so a modest change of grain counts only if it lasts. */
+static bool grain_pops(const zg_series *series, int pair, int region, double excess) {
+    const zg_step *step = &series->steps[pair];
+    double grain = fmax(step->frame[region].grain, step[1].frame[region].grain);
+    double around[2 * NEIGHBOURS + 1], lasting = 0;
+    int last = series->count - 2, found = 0;
+    for (int k = ZG_MAX(pair - NEIGHBOURS, 0); k <= ZG_MIN(pair + NEIGHBOURS, last); k++)
+        around[found++] = series->steps[k].grain_change[region];
+    double trend = median(around, found);
+    for (int k = ZG_MAX(pair - BEAT_PAIRS, 0); k <= ZG_MIN(pair + BEAT_PAIRS, last); k++)
+        lasting += series->steps[k].grain_change[region] - trend;
+    bool lasts = pair > 0 && pair < last && lasting / (step->grain_change[region] - trend) > 0.7;
+    return excess > grain * (!lasts ? BEAT_SHARE : region ? REGION_SHARE : FRAME_SHARE);
+}
+
+static bool is_real(const zg_series *series, const zg_outlier *spike) {
+    double beyond = excess(spike) - series->steps[spike->worst].allowance[spike->region];
+    return beyond > ZG_VISIBLE_LEVELS && (spike->measure != ZG_GRAIN_CHANGE ||
+                                          grain_pops(series, spike->worst, spike->region, beyond));
+}
+
 /* `by_pair` has a place for each pair, as `values` has. */
 static void find_spikes(const zg_series *series, int region, double *values, zg_outlier *by_pair) {
     int pairs = series->count - 1;
     for (zg_measure measure = 0; measure < ZG_MEASURES; measure++) {
         for (int k = 0; k < pairs; k++)
             values[k] = zg_measure_of(&series->steps[k], measure, region);
-        double usual = 0;
-        for (int k = 0; k < pairs; k++)
-            if (zg_stands_out(values, pairs, k, &usual))
-                merge(&by_pair[k],
-                      (zg_outlier){k, k, k, region, measure, values[k], usual, 0, false});
+        for (int k = 0; k < pairs; k++) {
+            zg_outlier spike = {k, k, k, region, measure, .value = values[k]};
+            if (zg_stands_out(values, pairs, k, &spike.usual) && is_real(series, &spike))
+                merge(&by_pair[k], spike);
+        }
     }
 }
 
@@ -102,6 +128,18 @@ static int gather(zg_outlier *by_pair, int pairs, bool join) {
     return count;
 }
 
+/* Labels are never blended, so that they change level outright is no fault. */
+static void excuse_labels(zg_trial *trial, zg_outlier *by_pair) {
+    const zg_scene *scene = trial->subject.scene;
+    for (int k = 0; scene && scene->level_blend && k + 1 < trial->series.count; k++) {
+        if (by_pair[k].regions &&
+            zg_step_changes(&trial->series.steps[k], ZG_LABEL_LEVEL, NULL, 0)) {
+            by_pair[k].regions = 0;
+            trial->label_switches++;
+        }
+    }
+}
+
 static int worst_first(const void *a, const void *b) {
     const zg_outlier *one = a, *other = b;
     return excess(one) != excess(other) ? (excess(one) < excess(other) ? 1 : -1)
@@ -121,6 +159,7 @@ zg_status zg_find_outliers(zg_trial *trial, zg_error *err) {
         find_spikes(&trial->series, region, values, spikes);
         find_boiling(&trial->series, region, boils);
     }
+    excuse_labels(trial, spikes);
     int spike_count = gather(spikes, pairs, false), boil_count = gather(boils, pairs, true);
     memmove(spikes + spike_count, boils, (size_t)boil_count * sizeof *boils);
     trial->outlier_count = spike_count + boil_count;

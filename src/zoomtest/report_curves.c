@@ -42,7 +42,7 @@ static void mark_events(const zg_chart *chart, const zg_trial *trial, bool label
         zg_chart_band(chart, at->first, at->last + 1, at->boils, text);
     }
     for (int k = 0, free_from = 0; k + 1 < chart->steps; k++) {
-        if (!zg_step_changes_level(&trial->series.steps[k], text, sizeof text))
+        if (!zg_step_changes(&trial->series.steps[k], "level", text, sizeof text))
             continue;
         zg_chart_rule(chart, k + 0.5, text, labelled && k >= free_from);
         free_from = k >= free_from ? k + chart->steps / 9 : free_from;

@@ -19,7 +19,8 @@ static const struct {
      zg_report_pop},
     {"Floors",
      "Even a perfect zoom has some struct, because detail lands on other pixels. A region boils when "
-     "it stays above three times its floor, and more than half a level over it.",
+     "it stays above three times its floor, and more than half a level over it, in a way that "
+     "changes from pair to pair. A smooth cross-fade does not count.",
      zg_report_floors},
     {"Freeze", "The worst few frames again, with one suspect at a time held or switched off.",
      zg_report_freeze},

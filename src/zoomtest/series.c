@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "scene/keyframes.h"
+#include "zoomtest/edges.h"
 
 enum { MOST_AT_ONCE = 16 };
 enum { LUMINANCE, GRAIN, DIFFERENCE, PLANES };
@@ -64,7 +65,8 @@ static uint32_t find_boiling(const run *self, int pair) {
     const zg_step *step = &self->series->steps[pair];
     uint32_t boiling = 0;
     for (int region = 0; region < gauge->region_count; region++) {
-        double churn = step->pair[region].churn, least = zg_step_floor(step, region);
+        double churn = step->pair[region].churn - step->allowance[region];
+        double least = zg_step_floor(step, region);
         boiling |= (uint32_t)(churn > BOILING_RATIO * least && churn - least > ZG_VISIBLE_LEVELS)
                    << region;
     }
@@ -85,6 +87,7 @@ static void measure_pair(const run *self, int pair) {
     zg_step *step = &self->series->steps[pair];
     zg_gauge_pair(plan->gauge, &earlier[LUMINANCE], &later[LUMINANCE], &earlier[DIFFERENCE],
                   plan->churn_map, step->pair);
+    zg_edge_allowances(plan->gauge, &earlier[DIFFERENCE], step->allowance);
     zg_gauge_change(plan->gauge, &earlier[GRAIN], &later[GRAIN], step->grain_change);
     if (!plan->floors)
         return;
@@ -160,13 +163,13 @@ void zg_series_free(zg_series *series) {
     *series = (zg_series){NULL, 0};
 }
 
-bool zg_step_changes_level(const zg_step *step, char *text, size_t capacity) {
+bool zg_step_changes(const zg_step *step, const char *ending, char *text, size_t capacity) {
     if (!step->internals)
         return false;
     json_object_object_foreach(step->internals, name, value) {
         json_object *next = zg_json_get(step[1].internals, name);
-        size_t length = strlen(name), ending = strlen("level");
-        if (length < ending || strcmp(name + length - ending, "level") != 0 || !value || !next ||
+        size_t length = strlen(name), tail = strlen(ending);
+        if (length < tail || strcmp(name + length - tail, ending) != 0 || !value || !next ||
             json_object_equal(value, next))
             continue;
         snprintf(text, capacity, "%s %s to %s", name, json_object_get_string(value),

@@ -19,6 +19,7 @@ typedef struct {
     zg_frame_score frame[ZG_MAX_REGIONS];
     zg_pair_score pair[ZG_MAX_REGIONS];
     double grain_change[ZG_MAX_REGIONS]; /* over the same part of the world; later less earlier */
+    double allowance[ZG_MAX_REGIONS];    /* for hard edges */
     uint32_t boiling;                    /* a bit for each region */
     double resampled_floor[ZG_MAX_REGIONS], stroke_floor[ZG_MAX_REGIONS];
 } zg_step;
@@ -56,8 +57,8 @@ static inline double zg_step_floor(const zg_step *step, int region) {
     return ZG_MAX(step->resampled_floor[region], step->stroke_floor[region]);
 }
 
-/* Whether a member of the internals whose name ends in "level" differs in the next frame. Writes
+/* Whether a member of the internals whose name ends in `ending` differs in the next frame. Writes
  * such as "level 2 to 1". */
-bool zg_step_changes_level(const zg_step *step, char *text, size_t capacity);
+bool zg_step_changes(const zg_step *step, const char *ending, char *text, size_t capacity);
 
 #endif

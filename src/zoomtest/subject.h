@@ -8,6 +8,9 @@
 
 enum { ZG_MAX_ZOOM_FRAMES = 100000 };
 
+/* How a scene's internals name the level of a label layer. */
+#define ZG_LABEL_LEVEL "label level"
+
 typedef struct {
     zg_frame_source source;
     const char *name, *unit; /* of the pixel size; NULL if it is only relative */

@@ -91,12 +91,16 @@ static void put_rounded(zg_json_writer *out, const char *layer, const char *what
     zg_json_put_number(out, out->root, key, round(value * 1e4) / 1e4);
 }
 
-/* The first layer's members go by their plain names. */
+/* The members of the first layer of each kind go by their plain names. */
 static zg_status put_internals(const state *self, int index, zg_json_writer *out, zg_error *err) {
     const zg_layer *layer = &self->frame.layers[index];
-    const char *name = json_object_object_length(out->root) > 0 ? layer->name : "";
+    bool first_of_kind = true;
+    for (const zg_layer *other = self->frame.layers; other < layer; other++)
+        first_of_kind &= !other->visible || other->kind != layer->kind;
+    const char *name = first_of_kind ? "" : layer->name;
+    bool is_marks = layer->kind == ZG_LAYER_MARKS;
     zg_overlay_internals marks = {0};
-    if (layer->kind == ZG_LAYER_MARKS) {
+    if (is_marks) {
         ZG_TRY(zg_overlay_inspect(self->renderer, &self->frame, index, &marks, err));
         put_rounded(out, name, "keep fraction", marks.keep);
         put_rounded(out, name, "covered share", marks.covered);
@@ -106,9 +110,14 @@ static zg_status put_internals(const state *self, int index, zg_json_writer *out
         ZG_TRY(zg_renderer_levels(self->renderer, &self->frame, index, &marks.levels, err));
     }
     if (marks.levels.level >= 0)
-        put_rounded(out, name, "level", marks.levels.level);
+        put_rounded(out, name,
+                    layer->kind == ZG_LAYER_LABELS ? ZG_LABEL_LEVEL
+                    : is_marks                     ? "density level"
+                                                   : "level",
+                    marks.levels.level);
     if (marks.levels.level >= 0 && layer->kind != ZG_LAYER_LABELS)
-        put_rounded(out, name, "coarser weight", marks.levels.coarse_weight);
+        put_rounded(out, name, is_marks ? "density weight" : "coarser weight",
+                    marks.levels.coarse_weight);
     return ZG_OK;
 }
 

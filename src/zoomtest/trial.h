@@ -107,7 +107,7 @@ typedef struct {
     zg_series series;
     zg_plane churn_map;   /* summed over the pairs */
     zg_outlier *outliers; /* the worst first */
-    int outlier_count;
+    int outlier_count, label_switches;
     zg_level_shift shifts[ZG_MAX_SHIFTS];
     int shift_count;
 

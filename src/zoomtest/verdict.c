@@ -63,7 +63,7 @@ static void report_outlier(zg_trial *trial, const zg_outlier *outlier) {
         outlier->boils ? ": %s reaches %.2f levels, over a floor of %.2f."
                        : ": %s is %.2f levels, where its neighbours have %.2f.",
         zg_measure_names[outlier->measure], outlier->value, outlier->usual);
-    if (!outlier->boils && zg_step_changes_level(step, change, sizeof change))
+    if (!outlier->boils && zg_step_changes(step, "level", change, sizeof change))
         say(finding, " The renderer goes from %s there.", change);
     if (outlier == trial->outliers)
         say_cause(finding, trial);
@@ -140,5 +140,7 @@ zg_status zg_write_verdict(zg_trial *trial, zg_error *err) {
                 trial->series.count < 4 ? " So few frames cannot show a spike."
                 : summary.grain == 0    ? " The frames are blank, though."
                                         : "");
+    if (trial->label_switches > 0)
+        fputs("Labels can be seen to change level; they are never blended.\n", page.out);
     return zg_page_finish(&page, &trial->verdict, err);
 }

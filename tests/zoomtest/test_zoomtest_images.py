@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 from zooms import RATIO, as_bytes, instruments, save, waves, zoomtest
 
 from support import run
@@ -75,6 +76,40 @@ def test_a_mask_finds_what_the_grid_averages_away(tmp_path):
 def test_a_pattern_fixed_to_the_screen_boils(tmp_path):
     dirt = np.random.default_rng(3).normal(0, 12, (120, 200, 1))
     assert "floors" in instruments(judge([frame + dirt for frame in waves()], tmp_path, 1))
+
+
+def test_a_cross_fade_does_not_boil(tmp_path):
+    report = judge([frame * (1 - 0.02 * k) for k, frame in enumerate(waves())], tmp_path, 0)
+    assert report["summary"]["struct"] > 5 * report["summary"]["resampled_floor"]
+
+
+def test_the_hard_end_of_the_data_is_no_pop(tmp_path):
+    frames = waves(30)
+    for k, frame in enumerate(frames):
+        frame[abs(np.arange(120) - 59.5) * RATIO**k > 14] = 0
+        frame[:, abs(np.arange(200) - 99.5) * RATIO**k > 30] = 0
+    assert max(max(region["tone"]) for region in judge(frames, tmp_path, 0)["regions"]) > 2
+    assert judge([frame + 1.5 * (k > 8) for k, frame in enumerate(frames)], tmp_path, 1)[
+        "spikes"
+    ] == [8]
+
+
+def test_a_tone_step_in_one_region(tmp_path):
+    frames = waves(16)
+    for k, frame in enumerate(frames[8:]):
+        frame[: int(60 - 22 / RATIO**k), : int(100 - 42 / RATIO**k)] += 2
+    report = judge(frames, tmp_path, 1)
+    assert [(outlier["pairs"], outlier["region"]) for outlier in report["outliers"]] == [
+        ([7, 7], "row 1, column 1")
+    ]
+
+
+def test_a_change_of_sharpness_is_a_pop(tmp_path):
+    frames = [
+        ndimage.gaussian_filter(frame, (0.6, 0.6, 0)) if k < 10 else frame
+        for k, frame in enumerate(waves())
+    ]
+    assert judge(frames, tmp_path, 1)["spikes"] == [9]
 
 
 def test_the_thread_count_changes_nothing(tmp_path):

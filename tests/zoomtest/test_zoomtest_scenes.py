@@ -78,3 +78,24 @@ def test_perspective_has_no_pan_test(store, tmp_path):
 )
 def test_the_demo_is_steady(tmp_path, view):
     zoomtest("demo:organoid", folder=tmp_path, status=0, size=(160, 120), **view)
+
+
+@pytest.mark.parametrize(
+    ("archive", "name", "view"),
+    [
+        (
+            "idr0062-blastocyst-v01",
+            "6001240.zarr",
+            {"pixel_size": 4, "zoom_to": 0.25, "frames": 57},
+        ),
+        (
+            "idr0062-blastocyst-v05-labels",
+            "6001240_labels_v0.5.zarr",
+            {"labels": 0, "pixel_size": 2},
+        ),
+        ("fractal-nuclei-v04", "my_image", {}),
+        ("ome-zarr-py-cat-noninteger-v04", "cat.ome.zarr", {"pixel_size": 8}),
+    ],
+)
+def test_real_data_raises_no_alarm(corpus, tmp_path, archive, name, view):
+    zoomtest(corpus(archive) / name, folder=tmp_path, status=0, size=(320, 180), **view)
