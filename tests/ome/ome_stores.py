@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+
 from support import run, write_array
 from support.stores import write_json
 

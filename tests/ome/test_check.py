@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from ome_stores import counting, xyz
+
 from support import Level, block_pyramid, run, values, write_image, write_labels
 from support.arrays import edit_json
 from support.stores import write_array

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from ome_stores import info, refusal
+
 from support import render
 
 ARCHIVES = [

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from ome_stores import axes, counting, info, multiscale, scale, translation, xyz
+
 from support import Level, run, write_image
 from support.arrays import edit_json, write_zarr
 

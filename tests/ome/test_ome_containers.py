@@ -2,6 +2,7 @@
 
 import pytest
 from ome_stores import axes, counting, group, info, link, multiscale, refusal, scale
+
 from support import write_array, write_image, write_labels
 from support.server import LOOPBACK, Server
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from ome_stores import axes, counting, group, info, multiscale, refusal, scale, translation, xyz
+
 from support import Level, pick, render, run, values, write_array, write_image, write_labels
 from support.arrays import edit_json
 from support.server import LOOPBACK, Server

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from ome_stores import counting, group, info, plate, refusal
+
 from support import Level, block_pyramid, fails, pick, stats, values, write_image, write_labels
 from support.arrays import edit_json
 from support.server import LOOPBACK, Server
@@ -152,7 +153,7 @@ def test_acquisitions_are_side_by_side_unless_one_is_chosen(tmp_path):
 
 
 def test_wells_are_placed_by_their_paths_when_nothing_else_says(tmp_path):
-    write_plate(tmp_path, dict.fromkeys(("A/10", "A/9", "B/9"), [(4, 4)]))
+    write_plate(tmp_path, {key: [(4, 4)] for key in ("A/10", "A/9", "B/9")})
     expected = boxes(tmp_path)
     edit_json(
         tmp_path / ".zattrs", plate={"wells": [{"path": p} for p in ("B/9", "A/10", "A/9", "A/9")]}
@@ -161,7 +162,7 @@ def test_wells_are_placed_by_their_paths_when_nothing_else_says(tmp_path):
 
 
 def test_a_broken_well_fails_by_name_when_it_is_in_view(tmp_path):
-    write_plate(tmp_path, dict.fromkeys(("A/1", "A/2"), [(4, 4)]))
+    write_plate(tmp_path, {key: [(4, 4)] for key in ("A/1", "A/2")})
     shutil.rmtree(tmp_path / "A/1/0")
     assert '"A/1/0" is listed, but does not exist' in fails(tmp_path)
     shutil.rmtree(tmp_path / "A/2")

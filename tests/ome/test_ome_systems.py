@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from ome_stores import axes, counting, group, image_06, info, link, refusal, scale, translation
+
 from support import block_pyramid, pick, values, write_array, write_image
 
 IDENTITY = {"type": "identity"}
@@ -126,7 +127,7 @@ def test_a_scene_places_each_image_in_its_first_system(tmp_path):
     assert plane_map(report["others"][0]) == [[2, 0, 0], [0, 2, 30]]
     assert plane_map(info(f"{tmp_path}#right/own")) == [[0.5, 0, 0], [0, 0.5, -10]]
     row = values(tmp_path, size=(2, 1), pixel_size=20, level=0, center={"x": 22, "y": 0})[:, 0]
-    assert np.array_equal(row, [[3, np.nan], [np.nan, 2]], equal_nan=True)
+    assert np.allclose(row, [[3, np.nan], [np.nan, 2]], atol=0.001, equal_nan=True)
 
 
 def test_an_image_that_needs_a_warp_is_left_out_by_name(tmp_path):

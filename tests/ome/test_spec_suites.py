@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from ome_stores import axes, counting, group, multiscale
+
 from support import run, write_array
 
 VERSIONS = ["0.1", "0.3", "0.4", "0.5", "0.6rc0"]
