@@ -15,7 +15,7 @@ typedef struct {
 
 ZG_INLINE zg_veil read_veil(zg_packet packet, ZG_GLOBAL const zg_cast *cast) {
     zg_veil veil = {splat(INFINITY), splat(1)};
-    if (cast->surface_plane != ZG_NO_PLANE) {
+    if (ZG_MAY(ZG_WITH_SURFACE) && cast->surface_plane != ZG_NO_PLANE) {
         veil.place =
             sample_at_depth(cast, read_plane(packet, cast->surface_plane + ZG_SURFACE_DEPTH));
         veil.clear = 1.0f - read_plane(packet, cast->surface_plane + ZG_SURFACE_ALPHA);
@@ -61,7 +61,7 @@ ZG_INLINE int add_fog(const zg_walk *walk, const zg_tap_states *states, const zg
                       (sample_share(run, &samples, i) * length * look->path);
         vf share = simple ? splat(1) : halvings;
         vm thick = lt(splat(0), halvings);
-        if (walk->cast->shaded && any_lane(thick)) {
+        if (ZG_MAY(ZG_WITH_SHADING) && walk->cast->shaded && any_lane(thick)) {
             vf normal[3];
             channel_gradient(walk, states, channel, sample_place(run, &samples, i), thick, normal,
                              simple);
@@ -79,7 +79,7 @@ ZG_INLINE void pass_through(zg_glow *glow, const zg_fog *fog, vf k, zg_veil veil
     vf after = choose(thick, glow->clear * vexp2(-fog->halvings), glow->clear);
     vf weight = glow->clear - after;
     glow->clear = after;
-    if (cast->surface_plane != ZG_NO_PLANE) {
+    if (ZG_MAY(ZG_WITH_SURFACE) && cast->surface_plane != ZG_NO_PLANE) {
         vm in_front = le(k - 0.5f, veil.place);
         glow->reveal = choose(thick & in_front, after, glow->reveal);
         weight = choose(in_front, weight, weight * veil.clear);

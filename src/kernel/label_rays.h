@@ -102,7 +102,7 @@ ZG_INLINE void record_hits(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL con
     ZG_UNROLL for (int axis = 0; axis < 3; axis++) t =
         vmax(enters[axis] = entering(crossings, axis, voxel[axis]), t);
     vm cut = lt(t + 0x1p-8f, ray->begin);
-    if (cast->shaded == 2) {
+    if (ZG_MAY(ZG_WITH_SHADING) && cast->shaded == 2) {
         smooth_normal(cursor, voxel, t, lanes, gradient);
     } else {
         vm undecided = lanes;
@@ -137,7 +137,7 @@ ZG_INLINE vm search_labels(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL con
     ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
         crossings.start[axis] = cursor->part[axis] + ZG_HALF_UP;
         crossings.per_step[axis] =
-            slot->level == tap->level ? ray->per_step[axis] : reciprocal(cursor->step[axis]);
+            is_own_level(slot, tap) ? ray->per_step[axis] : reciprocal(cursor->step[axis]);
         crossings.rising[axis] = choose(lt(splat(0), crossings.per_step[axis]), splat(1), splat(0));
     }
     vf t = walk->first, voxel[3];

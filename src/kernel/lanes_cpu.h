@@ -21,6 +21,7 @@
 /* The GPU compiles a program for each count; here they are read at run time. */
 #define ZG_TAPS(cast) ((cast)->tap_count)
 #define ZG_CHANNELS(cast) ((cast)->channel_count)
+#define ZG_MAY(features) true
 #define ZG_TAP_ROOM ZG_MAX_TAPS
 #define ZG_RUN_ROOM ZG_MAX_RUN
 #define ZG_EACH_SAMPLE(i, count) for (int i = 0; (i) < (count); (i)++)

@@ -16,9 +16,9 @@ ZG_INLINE vf unpack_byte(vi packed, int position) {
 /* Adds `share` of the colour of a windowed value to `rgb`. */
 ZG_INLINE void add_color(zg_packet packet, ZG_GLOBAL const zg_look *look, vf level, vf share,
                          vf rgb[3]) {
-    if (look->gamma != 1)
+    if (ZG_MAY(ZG_WITH_COLOR_CURVES) && look->gamma != 1)
         level = vpow(level, look->gamma);
-    if (look->map_at == 0) {
+    if (!ZG_MAY(ZG_WITH_COLOR_CURVES) || look->map_at == 0) {
         ZG_UNROLL for (int c = 0; c < 3; c++) rgb[c] =
             vfma(level * share, splat(look->color[c]), rgb[c]);
         return;
@@ -36,7 +36,7 @@ ZG_INLINE vm can_show(ZG_GLOBAL const zg_look *look, vf low, vf high) {
 /* Halvings of light per smallest voxel edge. */
 ZG_INLINE vf extinction(ZG_GLOBAL const zg_look *look, vf value) {
     vf opacity = splat(look->opacity);
-    for (int i = 0; i < look->knee_count; i++) {
+    for (int i = 0; i < (ZG_MAY(ZG_WITH_KNEES) ? look->knee_count : 1); i++) {
         vf past = vclamp(value - look->knees[i].value, splat(0), splat(look->knees[i].width));
         opacity = vfma(past, splat(look->knees[i].slope), opacity);
     }

@@ -43,6 +43,21 @@ typedef uchar uint8_t;
 
 #define ZG_STEP_CASTS_RAYS(kind) ((kind) >= ZG_STEP_EXTREME && (kind) <= ZG_STEP_LABEL_RAYS)
 
+/* What a step may meet. A GPU's program is built without the rest, which saves registers and never
+ * changes a result: code for a feature is guarded by ZG_MAY, and render/opencl_features.c finds the
+ * features of a step. */
+#define ZG_WITH_STORED(stored) (1 << (stored))
+#define ZG_WITH_NEAREST 0x40
+#define ZG_WITH_SHADING 0x80
+#define ZG_WITH_STAND_INS 0x100
+#define ZG_WITH_PERSPECTIVE 0x200
+#define ZG_WITH_SURFACE 0x400
+#define ZG_WITH_COLOR_CURVES 0x800 /* a gamma or a colour map */
+#define ZG_WITH_KNEES 0x1000       /* other than one */
+#define ZG_WITH_ANY_SLOT 0x2000    /* other than ZG_COMMON_SLOT voxels on every side */
+#define ZG_WITH_EVERYTHING 0x3fff
+#define ZG_COMMON_SLOT 34
+
 /* The planes of a result, counted from its first. Depths are world distances behind the centre. */
 enum { ZG_VALUE, ZG_VALUE_DEPTH, ZG_VALUE_SUM, ZG_VALUE_WEIGHT, ZG_VALUE_PLANES };
 enum { ZG_ID_LOW, ZG_ID_HIGH, ZG_ID_DEPTH, ZG_ID_LIGHT, ZG_ID_PLANES };

@@ -15,7 +15,7 @@ typedef struct {
 ZG_INLINE vf lattice_step(zg_packet packet, ZG_GLOBAL const zg_cast *cast,
                           ZG_GLOBAL const zg_lattice *lattice) {
     vf step = splat(lattice->step);
-    if (cast->spread == 0)
+    if (!ZG_MAY(ZG_WITH_PERSPECTIVE) || cast->spread == 0)
         return step;
     step = vfma(packet_columns(packet) - cast->middle[0], splat(lattice->step_by_column), step);
     return vfma(packet_rows(packet) - cast->middle[1], splat(lattice->step_by_row), step);

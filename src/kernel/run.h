@@ -104,9 +104,10 @@ ZG_INLINE void sample_tap(const zg_cursor *cursor, const zg_run *run, int stored
 
 ZG_FUNCTION void sample_any_tap(const zg_cursor *cursor, const zg_run *run, bool nearest,
                                 const zg_samples *samples, vf *values) {
-    if (!nearest && cursor->slot->stored == ZG_STORED_U16)
+    nearest = nearest && ZG_MAY(ZG_WITH_NEAREST);
+    if (!nearest && is_stored_as(cursor->slot, ZG_STORED_U16))
         sample_tap(cursor, run, ZG_STORED_U16, false, samples, values);
-    else if (!nearest && cursor->slot->stored == ZG_STORED_U8)
+    else if (!nearest && is_stored_as(cursor->slot, ZG_STORED_U8))
         sample_tap(cursor, run, ZG_STORED_U8, false, samples, values);
     else
         sample_tap(cursor, run, ZG_STORED_UNIFORM, nearest, samples, values);

@@ -11,6 +11,19 @@ ZG_INLINE ZG_GLOBAL const uint8_t *slot_voxels(ZG_GLOBAL const zg_slot *slot) {
     return (ZG_GLOBAL const uint8_t *)slot + ZG_SLOT_VOXELS_AT;
 }
 
+ZG_INLINE bool is_stored_as(ZG_GLOBAL const zg_slot *slot, int stored) {
+    return ZG_MAY(ZG_WITH_STORED(stored)) && slot->stored == stored;
+}
+
+ZG_INLINE int slot_size(ZG_GLOBAL const zg_slot *slot, int axis) {
+    return ZG_MAY(ZG_WITH_ANY_SLOT) ? slot->size[axis] : ZG_COMMON_SLOT;
+}
+
+ZG_INLINE int slot_blocks(ZG_GLOBAL const zg_slot *slot, int axis) {
+    return ZG_MAY(ZG_WITH_ANY_SLOT) ? slot->blocks[axis]
+                                    : ((ZG_COMMON_SLOT - 1) >> ZG_BLOCK_SHIFT) + 1;
+}
+
 /* Whether `lanes` may read `voxel` and the `beyond` after it. */
 ZG_INLINE bool within_slot(const zg_cursor *cursor, const vf voxel[3], int axes, int beyond,
                            vm lanes) {
@@ -27,11 +40,11 @@ ZG_INLINE vi voxel_index(const zg_cursor *cursor, const vf voxel[3], int axes, i
                          vm lanes) {
     ZG_CHECK(within_slot(cursor, voxel, axes, beyond, lanes));
     (void)lanes;
-    ZG_GLOBAL const int *size = cursor->slot->size;
-    int row = size[0], plane = axes == 3 ? row * size[1] : 0;
+    int row = slot_size(cursor->slot, 0), area = row * slot_size(cursor->slot, 1);
+    int plane = axes == 3 ? area : 0;
     vi index = cursor->whole[0] + cursor->whole[1] * row + cursor->whole[2] * plane;
     index += to_int(voxel[0]) + to_int(voxel[1]) * row + to_int(voxel[2]) * plane;
-    return at_most(index, row * size[1] * size[2] - 1 - beyond * (1 + row + plane));
+    return at_most(index, area * slot_size(cursor->slot, 2) - 1 - beyond * (1 + row + plane));
 }
 
 /* A float voxel with no weight must not spread its NaN or infinity. */
@@ -49,7 +62,7 @@ ZG_INLINE vf sample_linear(const zg_cursor *cursor, int stored, const vf positio
     }
     vi index = voxel_index(cursor, voxel, axes, 1, lanes);
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
-    size_t row = (size_t)slot->size[0] << stored, plane = row * slot->size[1];
+    size_t row = (size_t)slot_size(slot, 0) << stored, plane = row * slot_size(slot, 1);
     ZG_UNROLL for (int z = 0; z < axes - 1; z++) {
         vf a, b, c, d;
         gather_pair(slot_voxels(slot) + z * plane, stored, index, axes == 2, &a, &b);
@@ -67,11 +80,11 @@ ZG_INLINE void nearest_voxel(const vf position[3], vf voxel[3]) {
 }
 
 ZG_INLINE vi gather_stored(ZG_GLOBAL const zg_slot *slot, vi index) {
-    if (slot->stored == ZG_STORED_U8)
+    if (is_stored_as(slot, ZG_STORED_U8))
         return gather_8(slot_voxels(slot), index);
-    if (slot->stored == ZG_STORED_U16)
+    if (is_stored_as(slot, ZG_STORED_U16))
         return gather_16(slot_voxels(slot), index);
-    return gather_32(slot_voxels(slot), slot->stored == ZG_STORED_U64 ? index * 2 : index);
+    return gather_32(slot_voxels(slot), is_stored_as(slot, ZG_STORED_U64) ? index * 2 : index);
 }
 
 /* The data value. `axes` is 2 for a tile. */
@@ -80,16 +93,18 @@ ZG_INLINE vf sample_value(const zg_cursor *cursor, const vf position[3], bool ne
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
     if (slot->stored == ZG_STORED_UNIFORM)
         return splat(slot->low <= slot->high ? slot->low + slot->bias : NAN);
-    if (nearest) {
+    if (ZG_MAY(ZG_WITH_NEAREST) && nearest) {
         vf voxel[3];
         nearest_voxel(position, voxel);
         vi bits = gather_stored(slot, voxel_index(cursor, voxel, axes, 0, lanes));
         return (slot->stored == ZG_STORED_F32 ? from_bits(bits) : to_float(bits)) + slot->bias;
     }
-    if (slot->stored == ZG_STORED_U16)
+    if (is_stored_as(slot, ZG_STORED_U16))
         return sample_linear(cursor, ZG_STORED_U16, position, axes, lanes);
-    if (slot->stored == ZG_STORED_U8)
+    if (is_stored_as(slot, ZG_STORED_U8))
         return sample_linear(cursor, ZG_STORED_U8, position, axes, lanes);
+    if (!ZG_MAY(ZG_WITH_STORED(ZG_STORED_F32)))
+        return splat(NAN);
     return sample_linear(cursor, ZG_STORED_F32, position, axes, lanes);
 }
 
@@ -99,8 +114,9 @@ ZG_INLINE vi block_word(const zg_cursor *cursor, const vf voxel[3]) {
     vi block[3];
     ZG_UNROLL for (int axis = 0; axis < 3; axis++) block[axis] =
         (to_int(voxel[axis]) + cursor->whole[axis]) >> ZG_BLOCK_SHIFT;
-    int row = slot->blocks[0], plane = row * slot->blocks[1];
-    vi index = at_most(block[0] + block[1] * row + block[2] * plane, plane * slot->blocks[2] - 1);
+    int row = slot_blocks(slot, 0), plane = row * slot_blocks(slot, 1);
+    vi index =
+        at_most(block[0] + block[1] * row + block[2] * plane, plane * slot_blocks(slot, 2) - 1);
     return gather_32((ZG_GLOBAL const uint8_t *)slot + slot->bounds_at, index);
 }
 
@@ -142,8 +158,8 @@ ZG_INLINE zg_ids sample_ids(const zg_cursor *cursor, const vf voxel[3], int axes
         return ids;
     vi index = voxel_index(cursor, voxel, axes, 0, lanes);
     ids.low = gather_stored(slot, index);
-    ids.high =
-        slot->stored == ZG_STORED_U64 ? gather_32(slot_voxels(slot) + 4, index * 2) : splat_int(0);
+    ids.high = is_stored_as(slot, ZG_STORED_U64) ? gather_32(slot_voxels(slot) + 4, index * 2)
+                                                 : splat_int(0);
     return ids;
 }
 

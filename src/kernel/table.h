@@ -47,11 +47,15 @@ typedef struct {
     vf part[3], step[3];
 } zg_cursor;
 
+ZG_INLINE bool is_own_level(ZG_GLOBAL const zg_slot *slot, ZG_GLOBAL const zg_tap *tap) {
+    return !ZG_MAY(ZG_WITH_STAND_INS) || slot->level == tap->level;
+}
+
 ZG_INLINE void aim_cursor(zg_cursor *cursor, ZG_GLOBAL const zg_tap *tap,
                           ZG_GLOBAL const zg_slot *slot, const vi whole[3], const vf part[3],
                           const vf step[3]) {
     cursor->slot = slot;
-    if (slot->level == tap->level) {
+    if (is_own_level(slot, tap)) {
         ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
             cursor->whole[axis] = whole[axis] - slot->corner[axis];
             cursor->part[axis] = part[axis];

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "render/opencl_features.h"
 #include "render/opencl_mirror.h"
 #include "render/opencl_programs.h"
 #include "render/opencl_split.h"
@@ -90,8 +91,6 @@ static cl_int send_job(const drawing *work) {
     opencl_device *device = work->device;
     const zg_job *job = work->job;
     size_t picture = (size_t)job->width * (size_t)job->height * sizeof(int32_t);
-    memcpy(device->sending.host, job->words, job->word_count * sizeof(int32_t));
-    zg_mirror_translate(&device->mirror, job, device->sending.host);
     cl_int code =
         write_buffer(device, WORDS, device->sending.host, job->word_count * sizeof(int32_t));
     code = code ? code : write_buffer(device, OVERLAY_RGBA, job->overlay_rgba, picture);
@@ -201,11 +200,15 @@ static zg_status draw(drawing *work, const zg_io *io, zg_error *err) {
     if (device->profiled)
         zg_cl->clFinish(device->queues[0]);
     double uploaded = zg_now();
-    for (int step = 0; step < job->step_count; step++)
-        ZG_TRY(zg_opencl_program_for(&device->context, job->words + job->steps[step],
-                                     device->mirror.stored_types, &device->programs,
-                                     &work->programs[step], err));
     ZG_TRY(reserve_buffers(work, err));
+    memcpy(device->sending.host, job->words, job->word_count * sizeof(int32_t));
+    for (int step = 0; step < job->step_count; step++) {
+        int at = job->steps[step];
+        int features = zg_mirror_translate(&device->mirror, job->words, at, device->sending.host) |
+                       zg_step_features(job->words, at);
+        ZG_TRY(zg_opencl_program_for(&device->context, job->words + at, features, &device->programs,
+                                     &work->programs[step], err));
+    }
     double ready = zg_now();
     ZG_TRY(zg_opencl_check(send_job(work), "sending a frame", err));
     ZG_TRY(draw_bands(work, io, err));

@@ -5,13 +5,14 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "render/opencl_features.h"
 
 enum { STAGE_BYTES = 8 << 20, LEAST_ATLAS_BYTES = 1 << 20, SLOTS_PER_TASK = 8 };
 
 struct zg_mirrored {
     uint64_t stamp; /* 0 if the place is empty */
     int32_t host, device;
-    int stored;
+    int features;
 };
 
 typedef struct {
@@ -61,7 +62,7 @@ static const uint8_t *host_slot(const zg_mirror *mirror, int32_t slot) {
 
 /* Gives each slot that the device lacks a place after those in use. */
 static void place_missing(zg_mirror *mirror, const zg_job *job, upload_list *missing) {
-    missing->count = missing->bytes = mirror->stored_types = 0;
+    missing->count = missing->bytes = 0;
     for (size_t i = 0; i < job->slot_count; i++) {
         int32_t host = job->slots[i];
         if (host == ZG_NO_SLOT)
@@ -70,13 +71,12 @@ static void place_missing(zg_mirror *mirror, const zg_job *job, upload_list *mis
         uint64_t stamp = zg_cache_slot_stamp(mirror->cache, host, &bytes);
         zg_mirrored *place = place_of(mirror, host);
         if (place->stamp != stamp) {
-            int stored = ((const zg_slot *)host_slot(mirror, host))->stored;
+            int features = zg_slot_features((const zg_slot *)host_slot(mirror, host));
             mirror->place_count += place->stamp == 0;
-            *place = (zg_mirrored){stamp, host, (int32_t)(at / ZG_SLOT_UNIT), stored};
+            *place = (zg_mirrored){stamp, host, (int32_t)(at / ZG_SLOT_UNIT), features};
             missing->items[missing->count++] = (upload){host, bytes, at};
             missing->bytes += bytes;
         }
-        mirror->stored_types |= 1U << place->stored;
     }
 }
 
@@ -166,22 +166,23 @@ zg_status zg_mirror_update(zg_mirror *mirror, const zg_job *job, const zg_io *io
     return status;
 }
 
-void zg_mirror_translate(const zg_mirror *mirror, const zg_job *job, int32_t *words) {
-    for (int step = 0; step < job->step_count; step++) {
-        const zg_cast *cast = (const zg_cast *)(job->words + job->steps[step]);
-        if (job->words[job->steps[step]] > ZG_STEP_LABEL_RAYS)
-            continue;
-        const zg_tap *taps = (const zg_tap *)(job->words + cast->taps_at);
-        for (const zg_tap *tap = taps; tap < taps + cast->tap_count; tap++)
-            for (int i = 0; i < tap->table_size * tap->channel_count; i++) {
-                int32_t host = job->words[tap->table_at + i];
-                if (host == ZG_NO_SLOT)
-                    continue;
-                const zg_mirrored *place = place_of(mirror, host);
-                assert(place->stamp != 0);
-                words[tap->table_at + i] = place->device;
-            }
-    }
+int zg_mirror_translate(const zg_mirror *mirror, const int32_t *words, int step_at, int32_t *copy) {
+    if (words[step_at] > ZG_STEP_LABEL_RAYS)
+        return 0;
+    const zg_cast *cast = (const zg_cast *)(words + step_at);
+    const zg_tap *taps = (const zg_tap *)(words + cast->taps_at);
+    int features = 0;
+    for (const zg_tap *tap = taps; tap < taps + cast->tap_count; tap++)
+        for (int i = 0; i < tap->table_size * tap->channel_count; i++) {
+            int32_t host = words[tap->table_at + i];
+            if (host == ZG_NO_SLOT)
+                continue;
+            const zg_mirrored *place = place_of(mirror, host);
+            assert(place->stamp != 0);
+            copy[tap->table_at + i] = place->device;
+            features |= place->features;
+        }
+    return features;
 }
 
 void zg_mirror_close(zg_mirror *mirror) {

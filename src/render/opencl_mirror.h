@@ -23,16 +23,15 @@ typedef struct {
     zg_opencl_buffer stages[ZG_UPLOAD_STAGES];
     cl_event sent[ZG_UPLOAD_STAGES];
     int next_stage;
-
-    unsigned stored_types; /* of the last job: bit ZG_STORED_... for each type that it has */
 } zg_mirror;
 
 /* Queues uploads of the job's slots that the device lacks. The host's slots are not read after it
  * returns. */
 zg_status zg_mirror_update(zg_mirror *mirror, const zg_job *job, const zg_io *io, zg_error *err);
 
-/* Rewrites the lookup tables in `words`, a copy of the job's, to name the device's slots. */
-void zg_mirror_translate(const zg_mirror *mirror, const zg_job *job, int32_t *words);
+/* Rewrites a step's lookup tables in `copy`, a copy of the job's words, to name the device's slots.
+ * Returns the features of those slots. */
+int zg_mirror_translate(const zg_mirror *mirror, const int32_t *words, int step_at, int32_t *copy);
 
 void zg_mirror_close(zg_mirror *mirror);
 

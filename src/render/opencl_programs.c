@@ -13,22 +13,20 @@ enum { MOST_UNROLLED_TAPS = 2 };
 extern const char zg_opencl_source[];
 
 /* Whatever is fixed here costs a compilation for each value, and saves registers and branches. That
- * pays on a GPU, and elsewhere only for the commonest casts. See kernel/lanes_opencl.h. */
-static void choose_options(const zg_opencl_info *info, const int32_t *step, unsigned stored_types,
+ * pays only on a GPU. */
+static void choose_options(const zg_opencl_info *info, const int32_t *step, int features,
                            char *options, size_t size) {
-    int taps = 0, channels = 0;
+    int used = snprintf(options, size, "-cl-std=CL1.2 -w%s",
+                        info->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    if (!info->is_gpu)
+        return;
     const zg_cast *cast = (const zg_cast *)step;
-    if (ZG_STEP_CASTS_RAYS(*step)) {
-        bool simple = cast->tap_count == 1 && cast->channel_count == 1;
-        taps =
-            simple || (info->is_gpu && cast->tap_count <= MOST_UNROLLED_TAPS) ? cast->tap_count : 0;
-        channels = taps > 0 && cast->channel_count == 1;
-    }
-    (void)stored_types;
-    snprintf(options, size,
-             "-cl-std=CL1.2 -w%s -DZG_FIXED_KIND=%d -DZG_FIXED_TAPS=%d -DZG_FIXED_CHANNELS=%d",
-             info->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", *step, taps,
-             channels);
+    bool unrolled = ZG_STEP_CASTS_RAYS(*step) && cast->tap_count <= MOST_UNROLLED_TAPS;
+    snprintf(
+        options + used, size - (size_t)used,
+        " -DZG_FIXED_KIND=%d -DZG_FIXED_TAPS=%d -DZG_FIXED_CHANNELS=%d -DZG_FIXED_FEATURES=%#x",
+        *step, unrolled ? cast->tap_count : 0, unrolled && cast->channel_count == 1,
+        unrolled ? features : ZG_WITH_EVERYTHING);
 }
 
 static cl_program load_binary(const zg_opencl_context *device, uint64_t key, const char *options) {
@@ -100,7 +98,7 @@ static void choose_group(const zg_opencl_context *device, int kind, zg_opencl_pr
     size_t most = 1;
     zg_cl->clGetKernelWorkGroupInfo(program->kernel, device->info.id, CL_KERNEL_WORK_GROUP_SIZE,
                                     sizeof most, &most, NULL);
-    program->group[0] = ZG_STEP_CASTS_RAYS(kind) ? 8 : ZG_GROUP_COLUMNS;
+    program->group[0] = ZG_STEP_CASTS_RAYS(kind) || !device->info.is_gpu ? 8 : ZG_GROUP_COLUMNS;
     program->group[1] = ZG_GROUP_ROWS;
     while (program->group[0] * program->group[1] > most && program->group[0] > 1)
         program->group[program->group[1] > 1] /= 2;
@@ -122,11 +120,11 @@ static zg_status make_kernel(const zg_opencl_context *device, int kind, zg_openc
     return status;
 }
 
-zg_status zg_opencl_program_for(const zg_opencl_context *device, const int32_t *step,
-                                unsigned stored_types, zg_opencl_program **programs,
-                                const zg_opencl_program **program, zg_error *err) {
+zg_status zg_opencl_program_for(const zg_opencl_context *device, const int32_t *step, int features,
+                                zg_opencl_program **programs, const zg_opencl_program **program,
+                                zg_error *err) {
     zg_opencl_program wanted = {.next = *programs};
-    choose_options(&device->info, step, stored_types, wanted.options, sizeof wanted.options);
+    choose_options(&device->info, step, features, wanted.options, sizeof wanted.options);
     for (*program = *programs; *program; *program = (*program)->next)
         if (strcmp((*program)->options, wanted.options) == 0)
             return ZG_OK;

@@ -14,11 +14,11 @@ typedef struct zg_opencl_program {
 /* Work groups are never larger than this, and always divide it. */
 enum { ZG_GROUP_COLUMNS = 16, ZG_GROUP_ROWS = 16 };
 
-/* Finds the program for the step that starts at `step` in `*programs`, or adds it. `stored_types`
- * has bit ZG_STORED_... set for each type among the job's slots. */
-zg_status zg_opencl_program_for(const zg_opencl_context *device, const int32_t *step,
-                                unsigned stored_types, zg_opencl_program **programs,
-                                const zg_opencl_program **program, zg_error *err);
+/* Finds the program for the step that starts at `step` in `*programs`, or adds it. `features` are
+ * those of the step and its slots. */
+zg_status zg_opencl_program_for(const zg_opencl_context *device, const int32_t *step, int features,
+                                zg_opencl_program **programs, const zg_opencl_program **program,
+                                zg_error *err);
 void zg_opencl_programs_close(zg_opencl_program **programs);
 
 #endif
