@@ -10,7 +10,7 @@ from specimens import COLORS, EXACT_LABELS, MODES, PALETTE, confetti, filled, py
 
 from support import render, values
 
-SEEDS = range(*map(int, os.environ.get("ZIGGURAT_SEEDS", "0:24").split(":")))
+SEEDS = range(*map(int, os.environ.get("ZIGGURAT_SEEDS", "20:44").split(":")))
 
 
 def random_geometry(random):
@@ -22,7 +22,17 @@ def random_geometry(random):
     share = random.choice([0, 0.5, 1, random.random()])
     voxel = random.choice([1, 1, 0.3604, 0.5, 4], 3) * random.choice([1, 1e-3])
     origin = random.choice([0, -37.3, 5000], 3) * voxel
-    return pyramid(tuple(shape), scales, lambda s: share * (s - 1), tuple(voxel), tuple(origin))
+    # Levels may be rounded down, cropped or shifted, and leave a rim to finer ones.
+    shapes = np.ceil(shape / scales) - random.choice([0, 0, 1, 1, 3], scales.shape)
+    stray = random.choice([0, 0, 0, 0, 2.3, -1.7], 3) * (shape > 30)
+    return pyramid(
+        tuple(shape),
+        scales,
+        lambda s: share * (s - 1) + stray,
+        tuple(voxel),
+        tuple(origin),
+        shapes.clip(1).astype(int).tolist(),
+    )
 
 
 def random_camera(random, specimen, tidy):
@@ -62,6 +72,7 @@ def test_any_scene_is_drawn_and_repeats(tmp_path, devices, seed):
             "labels": "cells",
             "label_surface": random.choice(["lit", "smooth"]),
             "label_outline": 1,
+            "level": len(geometry.levels) - 1,
             "shading": True,
             "supersample": 2,
             "interpolation": "nearest",
@@ -94,8 +105,8 @@ def test_any_scene_agrees_with_the_reference(tmp_path, seed):
     options = {"level": level, **camera.options}
 
     # A finer level may draw the rim that this one leaves, so only what is within it is compared.
-    p, inside = reference.slice_positions(image, camera, level)
-    within = inside & image.inside(p, level)
+    p = image.from_world(camera.points())
+    within = image.inside(p) & image.inside(p, level)
     expected = reference.slice_values(image, camera, level)
     np.testing.assert_allclose(
         values(image.path, **options)[:, within], expected[:, within], atol=0.3
