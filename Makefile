@@ -6,6 +6,7 @@
 # make races     run the tests that use threads most under ThreadSanitizer
 # make fuzz      short seeded fuzzing; or FUZZ_SECONDS=600 FUZZ="metadata shard"
 # make install   install under PREFIX
+# make wheel     build a Python wheel in dist/, with its libraries bundled
 # make bench     time Ziggurat beside its peers; JOBS="frame-mip start" selects jobs
 
 PREFIX ?= $(or $(prefix),/usr/local)
@@ -22,7 +23,7 @@ comma := ,
 sanitizers := -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Ddebug=false \
 	-Dc_args='-g1 -fno-sanitize-recover=all'
 
-.PHONY: all demo test lint sanitize races fuzz install bench clean
+.PHONY: all demo test lint sanitize races fuzz install wheel bench clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -80,8 +81,14 @@ fuzz: packages-build-fuzz build-fuzz/build.ninja
 	fuzz/run build-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 install: build/build.ninja
-	meson configure build --prefix "$$(realpath -ms -- '$(PREFIX)')"
+	meson configure build --libdir lib --prefix "$$(realpath -ms -- '$(PREFIX)')"
 	meson install -C build
+
+wheel: packages-build $(environment)
+	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist/plain .
+	PATH="$$(dirname $$(command -v $(PYTHON))):$$PATH" \
+		$(PYTHON) -m auditwheel repair --wheel-dir dist dist/plain/*.whl
+	rm -r dist/plain
 
 bench: packages-build-bench $(environment) all
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check --requirement bench/requirements.txt

@@ -27,14 +27,20 @@ private_include = include_directories('include', 'src')
 sources = []
 libraries = [cc.find_library('m'), dependency('threads'), dependency('json-c')]
 kernel_variants = []
+loaded_later = {} # libraries that are opened on first use, by file name: only headers are built in
 foreach folder : ['base', 'store', 'zarr', 'image', 'ome', 'align', 'kernel', 'brick', 'marks',
                   'scene', 'render', 'output', 'movie', 'zoomtest', 'demo', 'api']
   subdir('src' / folder)
 endforeach
 
+later_headers = []
+foreach name, library : loaded_later
+  later_headers += library.partial_dependency(compile_args: true, includes: true)
+endforeach
+
 libziggurat = both_libraries('ziggurat', sources,
   include_directories: private_include,
-  dependencies: libraries,
+  dependencies: [libraries, later_headers],
   link_whole: kernel_variants,
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
@@ -42,7 +48,7 @@ libziggurat = both_libraries('ziggurat', sources,
 
 ziggurat_dep = declare_dependency(link_with: libziggurat.get_static_lib(),
   include_directories: public_include, dependencies: libraries)
-internals_dep = declare_dependency(dependencies: ziggurat_dep,
+internals_dep = declare_dependency(dependencies: [ziggurat_dep, later_headers],
   include_directories: private_include)
 
 subdir('apps/viewer')

@@ -2,10 +2,13 @@
 install_subdir('../include/ziggurat', install_dir: get_option('includedir'))
 
 # With a run path, a program finds the library under any prefix.
-import('pkgconfig').generate(libziggurat,
+run_path = get_option('prefix') == '/usr' ? [] : '-Wl,-rpath,${libdir}'
+import('pkgconfig').generate(
   name: 'ziggurat',
   description: 'Draws multiscale images, labels and marks',
-  libraries: get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}'])
+  version: meson.project_version(),
+  libraries: ['-L${libdir}', '-lziggurat', run_path],
+  libraries_private: libraries)
 
 # The program prints these from its own tables.
 if meson.can_run_host_binaries()

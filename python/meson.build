@@ -4,9 +4,8 @@ if wheel
   python.install_sources('_ziggurat_command.py')
 
   # Ziggurat opens these by name on first use, so auditwheel would miss them. Each stub needs one.
-  foreach name, package : {'libblosc': 'blosc', 'libcurl': 'libcurl', 'libfreetype': 'freetype2',
-                           'libpng16': 'libpng'}
-    shared_module('with-' + name, 'stub.c', name_prefix: '', dependencies: dependency(package),
+  foreach name, library : loaded_later
+    shared_module('with-' + name, 'stub.c', name_prefix: '', dependencies: library,
       override_options: ['b_asneeded=false'], link_args: '-Wl,--no-as-needed',
       install: true, install_dir: package_folder)
   endforeach

@@ -105,7 +105,7 @@ static zg_status take_option(const cli_command *command, const cli_catalog *cata
     if (!entry)
         return unknown_option(command, catalog, word, err);
     const cli_option *option = &entry->option;
-    if (!value && option->argument && (!next || !strncmp(next, "--", 2)))
+    if (!value && option->argument && (!next || !strncmp(next, "--", 2) || !strcmp(next, "-o")))
         return cli_fail(err, ZG_ERR_USAGE, "%s needs a value: %s", word, option->argument);
     if (value && !option->argument && !entry->row)
         return cli_fail(err, ZG_ERR_USAGE, "--%s takes no value", option->name);

@@ -92,10 +92,10 @@ def _cancelling(client: Any, futures: Iterable[Any]) -> Iterator[None]:
 
 def _result(future: Any) -> Any:
     """Waits in short steps, so that Ctrl-C is seen while the library holds the signal."""
-    while not future.done():
+    done = threading.Event()
+    future.add_done_callback(lambda _: done.set())
+    while not done.wait(0.1):
         native.Interruptible.check()
-        with contextlib.suppress(distributed.TimeoutError):
-            distributed.wait(future, timeout=0.1)
     return future.result()
 
 
@@ -130,7 +130,7 @@ def write_movie(movie: Movie, output: Path, client: Any, progress: ProgressFunct
             for run in runs
         ]
         with _cancelling(client, futures):
-            for future in distributed.as_completed(futures):
+            for future in distributed.as_completed(futures, loop=client.loop):
                 done += future.result()
                 left = (time.monotonic() - started) * (len(frames) - done) / done
                 if progress:

@@ -122,7 +122,7 @@ class FrameSource(ctypes.Structure):
 
 
 class ViewerSettings(ctypes.Structure):
-    _fields_ = (("host", c_char_p), ("port", c_int))
+    _fields_ = (("host", c_char_p), ("port", c_int), ("cancel", c_void_p))
 
 
 def encode(text: str | os.PathLike[str]) -> bytes:

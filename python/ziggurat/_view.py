@@ -20,9 +20,9 @@ class Viewer:
     """A viewer that serves on threads of its own until it is closed, or Python ends."""
 
     def __init__(self, scene: Scene, host: str | None, port: int, height: int) -> None:
-        settings = native.ViewerSettings(host.encode() if host else None, port)
         self._handle = ctypes.c_void_p()
-        with scene.engine._working():
+        with scene.engine._working() as cancel:
+            settings = native.ViewerSettings(host.encode() if host else None, port, cancel)
             arguments = scene.engine._handle, scene._handle, ctypes.byref(settings)
             native.call(lib.zg_viewer_start, *arguments, ctypes.byref(self._handle))
             self._scene: Scene | None = scene

@@ -76,9 +76,9 @@ static zg_status render_checked(zg_scene *scene, const char *path, bool only_fra
     if (format == ZG_FORMAT_MP4)
         return zg_fail(err, ZG_ERR_USAGE, "%s: a still is .png, .jpg or .npy; video needs `movie`",
                        path);
+    ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
     ZG_TRY(zg_engine_check_output(scene->engine, path, err));
     ZG_TRY(zg_file_check(path, err));
-    ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
     if (format == ZG_FORMAT_NPY)
         ZG_TRY(check_values(scene, err));
     return render_file(renderer, scene, path, format == ZG_FORMAT_NPY, only_frame, cancel, err);

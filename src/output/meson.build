@@ -14,6 +14,6 @@ endif
 configure_file(output: 'font_file.h', configuration: {'ZG_FONT_FILE': '"@0@"'.format(font)})
 
 # FreeType and libpng are loaded on first use.
-libraries += [dependency('libisal'), dependency('libjpeg'),
-  dependency('freetype2', include_type: 'system').partial_dependency(compile_args: true),
-  dependency('libpng', include_type: 'system').partial_dependency(compile_args: true)]
+libraries += [dependency('libisal'), dependency('libjpeg')]
+loaded_later += {'libfreetype': dependency('freetype2', include_type: 'system'),
+  'libpng16': dependency('libpng', include_type: 'system')}

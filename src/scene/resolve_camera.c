@@ -146,6 +146,18 @@ static void spend_indexes(zg_scene *scene) {
     at->count = kept;
 }
 
+/* A plane of level 0 that the level does not reach would be drawn from a finer one. */
+static void keep_within_level(zg_camera *camera, const zg_layer *layer, const zg_level *level) {
+    int axis = layer->image->space_axis[ZG_Z];
+    const double *row = layer->to_world.m[ZG_Z];
+    double position = (camera->center[ZG_Z] - row[3]) / row[ZG_Z];
+    double plane = zg_level_from_base(level, axis, position);
+    bool in_volume = position >= layer->box.low[ZG_Z] && position < layer->box.high[ZG_Z];
+    if (in_volume && (plane < -0.5 || plane >= (double)level->shape[axis] - 0.5))
+        move_center(camera, layer, ZG_Z,
+                    zg_level_to_base(level, axis, (double)zg_level_nearest(level, axis, position)));
+}
+
 static zg_status frame_native(zg_scene *scene, zg_error *err) {
     const zg_layer *layer = zg_scene_first_grid(scene);
     const zg_level *level = &layer->image->levels[scene->level];
@@ -171,6 +183,8 @@ static zg_status frame_native(zg_scene *scene, zg_error *err) {
         move_center(camera, layer, side,
                     axes[side] < 0 ? 0 : zg_level_to_base(level, axes[side], middle));
     }
+    if (axes[ZG_Z] >= 0 && scene->mode == ZG_MODE_SLICE)
+        keep_within_level(camera, layer, level);
     scene->nearest = true;
     scene->supersample = 1;
     return ZG_OK;

@@ -103,10 +103,60 @@ static zg_status place_levels(zg_scene *scene, zg_layer *layer, zg_placement pla
     return ZG_OK;
 }
 
+/* Whether every voxel of the level has its centre well inside level 0's box, along one axis. */
+static bool fits_box(const zg_image *image, const zg_level *level, int axis) {
+    return axis < 0 || (level->shift[axis] > -0.49 &&
+                        zg_level_to_base(level, axis, (double)level->shape[axis] - 1) <
+                            (double)zg_image_size(image, axis) - 0.51);
+}
+
+/* A copy of the image whose levels all span level 0's box in x and y. */
+static zg_status span_box(zg_scene *scene, const zg_image *image, const zg_image **spanning,
+                          zg_error *err) {
+    zg_memo_key key = {.kind = "spanning", .owner = image};
+    if ((*spanning = zg_sources_recall(scene->sources, &key)))
+        return ZG_OK;
+    zg_io io = zg_sources_io(scene->sources, NULL);
+    zg_image *copy = NULL;
+    ZG_TRY(zg_align_place(image, ZG_PLACEMENT_METADATA, &io, &copy, err));
+    for (zg_level *level = copy->levels; level < copy->levels + copy->level_count; level++) {
+        for (int side = 0; side < 2; side++) {
+            int axis = copy->space_axis[side];
+            if (axis < 0)
+                continue;
+            level->scale[axis] = (double)zg_image_size(copy, axis) / (double)level->shape[axis];
+            level->shift[axis] = (level->scale[axis] - 1) / 2;
+        }
+    }
+    return zg_sources_keep_image(scene->sources, &key, copy, spanning, err);
+}
+
+/* `native` shows every stored voxel, but nothing is drawn outside level 0's box, where a level's
+ * last voxel may be centred. So the box is stretched over the level, which stays where it is. */
+static zg_status cover_level(zg_scene *scene, zg_layer *layer, zg_error *err) {
+    const zg_image *image = layer->image;
+    int index = ZG_MIN(scene->level, image->level_count - 1);
+    const zg_level *level = &image->levels[index];
+    if (fits_box(image, level, image->space_axis[ZG_X]) &&
+        fits_box(image, level, image->space_axis[ZG_Y]))
+        return ZG_OK;
+    ZG_TRY(span_box(scene, image, &layer->image, err));
+    const zg_level *spanning = &layer->image->levels[index];
+    zg_affine stretch = zg_affine_identity();
+    for (int side = 0; side < 2; side++) {
+        int axis = image->space_axis[side];
+        if (axis < 0)
+            continue;
+        stretch.m[side][side] = level->scale[axis] / spanning->scale[axis];
+        stretch.m[side][3] = zg_level_to_base(level, axis, zg_level_from_base(spanning, axis, 0));
+    }
+    layer->to_world = zg_affine_then(&stretch, &layer->to_world);
+    return ZG_OK;
+}
+
 /* Pixels are square and upright, so `native` bends the world until the level's voxels are too. */
 static void native_warp(zg_scene *scene, const zg_layer *layer) {
     const zg_image *image = layer->image;
-    scene->level = ZG_MAX(scene->level, 0);
     const zg_level *level = &image->levels[scene->level];
     int x = image->space_axis[ZG_X], y = image->space_axis[ZG_Y];
     zg_affine square = zg_affine_identity(), to_voxels;
@@ -162,7 +212,12 @@ zg_status zg_resolve_grids(zg_scene *scene, const zg_cancel *cancel, zg_error *e
     if (scene->level >= levels)
         return zg_fail(err, ZG_ERR_USAGE, "--level: %s has no level %d; its last is %d",
                        first->name, scene->level, levels - 1);
-    if (scene->native)
-        native_warp(scene, first);
+    if (!scene->native)
+        return ZG_OK;
+    scene->level = ZG_MAX(scene->level, 0);
+    native_warp(scene, first);
+    for (zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++)
+        if (layer->kind != ZG_LAYER_MARKS)
+            ZG_TRY(cover_level(scene, layer, err));
     return ZG_OK;
 }

@@ -1,4 +1,4 @@
 sources += files('array.c', 'blosc.c', 'codecs.c', 'decode.c', 'element.c', 'filters.c',
   'index_cache.c', 'read.c', 'region.c', 'zarr.c')
-libraries += [dependency('libzstd'), dependency('liblz4'), dependency('libisal'),
-  dependency('blosc').partial_dependency(compile_args: true, includes: true)]
+libraries += [dependency('libzstd'), dependency('liblz4'), dependency('libisal')]
+loaded_later += {'libblosc': dependency('blosc')}

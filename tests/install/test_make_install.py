@@ -19,10 +19,11 @@ def test_the_example_builds_against_an_installation(tmp_path):
     shell(f"meson install -C '{ROOT}/build' --no-rebuild --quiet --destdir '{tmp_path}/root'")
     (program,) = tmp_path.glob("root/**/bin/ziggurat")
     prefix = program.parents[1]
+    (package,) = prefix.glob("**/pkgconfig")
     for file in (
+        package.parent / "libziggurat.so.0",
+        package.parent / "libziggurat.a",
         "include/ziggurat/ziggurat.h",
-        "lib/libziggurat.so.0",
-        "lib/libziggurat.a",
         "share/man/man1/ziggurat.1",
         "share/bash-completion/completions/ziggurat",
     ):
@@ -36,6 +37,6 @@ def test_the_example_builds_against_an_installation(tmp_path):
     archive = f"{flags} --static | sed 's/-lziggurat/-l:libziggurat.a/'"
     for libraries in (flags, archive):
         line = f"cc '{ROOT}/examples/ripples.c' $({libraries}) -o ripples && ./ripples"
-        picked = json.loads(shell(line, PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig"))
+        picked = json.loads(shell(line, PKG_CONFIG_PATH=str(package)))
         assert "world" in picked and read_picture(tmp_path / "ripples.png").std() > 10
         (tmp_path / "ripples.png").unlink()

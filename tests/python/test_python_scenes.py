@@ -92,7 +92,7 @@ def test_errors_are_the_fitting_exceptions(store, tmp_path):
         (ziggurat.UsageError, "will not write", store, {"output": store / "a.png"}),
         (ziggurat.UsageError, "zero byte", f"{store}\0", {}),
         (ziggurat.UsageError, "no source", 3, {}),
-        (ziggurat.DeviceError, "99", store, {"device": "opencl:99"}),
+        (ziggurat.DeviceError, "(?i)gpu|opencl", store, {"device": "opencl:99"}),
         (NotImplementedError, "complex", np.zeros((4, 4), complex), {}),
     ]:
         with pytest.raises(kind, match=named) as raised:

@@ -50,11 +50,11 @@ def test_planes_keep_the_stored_directions(tmp_path):
 @pytest.mark.parametrize("voxel", [(2, 0.5, 0.5), (2, 0.7, 0.3), (-2, -1, 1)])
 def test_native_gives_the_stored_plane(tmp_path, voxel):
     random = np.random.default_rng(0)
-    fine, coarse = random.integers(0, 999, (4, 21, 31)), random.integers(0, 999, (2, 7, 16))
+    fine, coarse = random.integers(0, 999, (5, 19, 31)), random.integers(0, 999, (2, 7, 16))
     levels = [Level(fine.astype("u2")), Level(coarse.astype("u2"), (2, 3, 2), (0.5, 1, 0.5))]
     store = write_image(tmp_path / "a.zarr", levels, voxel=voxel, origin=(1, 2, 3))
     assert np.array_equal(values(store, native=True, at="z=3", azimuth=40)[0], fine[3])
-    assert np.array_equal(values(store, native=True, level=1, at="z=3")[0], coarse[1])
+    assert np.array_equal(values(store, native=True, level=1, at="z=4")[0], coarse[1])
     world = pick(store, native=True, at="z=3", pixel=(5, 7))["world"]
     assert [world[a] for a in "zyx"] == pytest.approx(
         (1, 2, 3) + np.multiply(voxel, (3, 7, 5)), abs=1e-4
