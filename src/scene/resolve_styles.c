@@ -113,8 +113,8 @@ static double rounded(double value) {
 /* Clear in the background, then rising ever faster, until a few percent of the way through the
  * volume at full signal hides what lies behind. */
 static zg_opacity_curve default_curve(const zg_layer *layer, const double window[2]) {
-    static const double places[] = {0.12, 0.35, 1}, shares[] = {0, 0.2, 1};
-    double peak = rounded(ZG_CLAMP(90 / typical_path(layer), 0.01, 0.9));
+    static const double places[] = {0.15, 0.42, 0.8}, shares[] = {0, 0.12, 1};
+    double peak = rounded(ZG_CLAMP(120 / typical_path(layer), 0.01, 0.9));
     zg_opacity_curve curve = {.count = ZG_COUNT(places)};
     for (int i = 0; i < curve.count; i++) {
         int at = window[0] < window[1] ? i : curve.count - 1 - i;

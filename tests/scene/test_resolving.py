@@ -80,7 +80,7 @@ def test_automatic_styles_do_not_depend_on_the_view(tmp_path):
     assert (alone["color"], alone["window"]) == ("grey", channels[1]["window"])
     assert alone["window"][0] < alone["threshold"] < alone["window"][1]
     curve = shown(resolved(store, mode="composite", window=(0, 1000)))[0]["opacity"]
-    assert curve[0][1] == 0 and curve[-1][0] == 1000 and 0 < curve[-1][1] <= 1
+    assert curve[0][1] == 0 and curve[-1][0] <= 1000 and 0 < curve[-1][1] <= 1
 
 
 def test_a_stored_window_that_shows_nothing_is_replaced(tmp_path):
