@@ -6,7 +6,7 @@
  *     ZG_TRY(zg_dynamic_load(&zip_library, err));
  *     zip.zip_open(...);
  *
- * Build against the headers alone: dependency(...).partial_dependency(compile_args: true). */
+ * List it in `loaded_later` in meson.build, which builds against its headers alone. */
 #ifndef ZG_BASE_DYNAMIC_H
 #define ZG_BASE_DYNAMIC_H
 
