@@ -80,7 +80,7 @@ def python_commands(files: list[str]) -> Iterator[Command]:
 def page_commands(files: list[str]) -> Iterator[Command]:
     if files:
         # Debian's ESLint finds its modules unaided only under Debian's own Node.
-        yield ["env", "NODE_PATH=/usr/share/nodejs", "eslint", *files]
+        yield ["env", "NODE_PATH=/usr/share/nodejs", "eslint", "--format=unix", *files]
         yield ["tsc", "--project", "apps/viewer"]
 
 

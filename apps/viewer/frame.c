@@ -35,11 +35,11 @@ void *parcel_next_piece(parcel *item, size_t limit, size_t *size) {
         put(header, "offset", json_object_new_int64((int64_t)item->sent)) ? spell(header) : NULL;
     size_t text_length = text ? strlen(text) : 0;
     *size = 4 + text_length + length;
-    uint8_t *message = text ? malloc(*size) : NULL;
+    uint8_t *message = text ? malloc(*size + 1) : NULL;
     if (message) {
         for (int i = 0; i < 4; i++)
             message[i] = (uint8_t)(text_length >> 8 * i);
-        memcpy(message + 4, text, text_length);
+        memcpy(message + 4, text, text_length + 1);
         if (length)
             memcpy(message + 4 + text_length, (uint8_t *)item->bytes + item->sent, length);
     }

@@ -90,7 +90,7 @@ void session_promote(session *tab, int index);
 /* Puts an error in the place of the pane's frames. */
 void session_report(session *tab, int index, int64_t id, const zg_error *err);
 
-void *painter_run(void *tab);
+void *painter_run(void *argument);
 void *loader_run(void *tab);
 void *prefetcher_run(void *tab);
 

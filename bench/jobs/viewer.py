@@ -21,7 +21,7 @@ FIRST_PICTURES = """() => new Promise((resolve) => {
   (function look() {
     const canvas = document.querySelector('.picture');
     if (!times.length && canvas && canvas.width > 1) times.push(performance.now());
-    if (document.body && document.body.dataset.state === 'ready') resolve([...times, performance.now()]);
+    if (document.querySelector('[data-state=ready]')) resolve([...times, performance.now()]);
     else setTimeout(look, 2);
   })();
 })"""
@@ -99,12 +99,12 @@ def wander(scene: Json, extent: list[float], chance: random.Random) -> Json:
     """One random change, as a restless user might make."""
     size = scene["pixel_size"]
     center = {a: v + chance.gauss(0, 30) * size for a, v in scene["center"].items()}
-    small = [
+    small: list[Json] = [
         {"center": center},
         {"pixel_size": min(max(size * math.exp(chance.gauss(0, 0.15)), 0.05), 30)},
         {"azimuth": scene["azimuth"] + chance.gauss(0, 5) * (scene["mode"] != "slice")},
     ]
-    large = [
+    large: list[Json] = [
         {"center": {axis: chance.uniform(0, side) for axis, side in zip("xyz", extent)}},
         {"size": [chance.randint(1, SIZE[0]), chance.randint(1, SIZE[1])]},
         {"mode": chance.choice(["slice", "slice", "mip", "mean", "iso", "composite"])},

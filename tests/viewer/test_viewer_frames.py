@@ -82,12 +82,13 @@ def test_a_zoom_into_a_slow_store_is_never_blank_or_coarser_than_before(folder):
         viewer.tab() as tab,
     ):
         server.latency, scene = 0.1, viewer.scene(size=[256, 192])
-        for step in range(60):
+        tab.show(scene | at(1000, 1024, 7.5))
+        first = tab.settle()[-1]
+        for step in range(1, 60):
             size = 7.5 * 0.955**step
             tab.show(scene | at(1000 + 20 * (7.5 - size), 1024, size))
-            frames = tab.settle() if step == 0 else frames
             time.sleep(1 / 60)
-        frames = frames[-1:] + tab.settle()
+        frames = [first, *tab.settle()]
     levels = [frame.header["coarsest"] for frame in frames]
     assert levels == sorted(levels, reverse=True) and levels[0] >= 2 and levels[-1] == 0
     assert all(decoded(frame.picture).min() > 50 for frame in frames)
@@ -100,7 +101,7 @@ def test_a_coarse_level_stands_in_while_the_fine_one_is_awaited(folder):
         viewing(f"{server.url}/slide.zarr", "--window", "0:255") as viewer,
         viewer.tab() as tab,
     ):
-        server.fault = lambda request: "/0/" in request.key and not release.wait(60) or None
+        server.fault = lambda request: None if "/0/" not in request.key or release.wait(60) else 500
         tab.show(viewer.scene(size=[256, 192]) | at(600, 1500), bricks=True)
         draft = tab.frames.get(timeout=60)
         release.set()
