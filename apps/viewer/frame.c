@@ -68,10 +68,33 @@ static zg_status make_room(frame *picture, const zg_scene *scene, zg_error *err)
     return picture->rgb ? ZG_OK : viewer_no_memory(err);
 }
 
+/* As a level, a corner and three edges. An overlay of more bricks than this could not be read. */
+static void list_brick(void *bricks, int level, const double corner[3], const double edges[9]) {
+    enum { MAX_LISTED = 4096 };
+    json_object *brick =
+        json_object_array_length(bricks) < MAX_LISTED ? json_object_new_array() : NULL;
+    bool built = brick;
+    for (int i = 0; built && i < 13; i++) {
+        json_object *number = json_object_new_double(i == 0  ? level
+                                                     : i < 4 ? corner[i - 1]
+                                                             : edges[i - 4]);
+        if (number)
+            json_object_set_serializer(number, json_object_double_to_json_string, "%.8g", NULL);
+        built = number && json_object_array_add(brick, number) == 0;
+        if (!built)
+            json_object_put(number);
+    }
+    if (!built || json_object_array_add(bricks, brick) != 0)
+        json_object_put(brick);
+}
+
 static zg_status draw(frame *picture, const view *source, double divisor, bool finish,
                       zg_cancel *cancel, zg_error *err) {
     picture->id = source->id;
-    picture->draft = (zg_draft){0};
+    json_object_put(picture->bricks);
+    picture->bricks = source->bricks ? json_object_new_array() : NULL;
+    picture->draft =
+        (zg_draft){.brick = picture->bricks ? list_brick : NULL, .user = picture->bricks};
     zg_scene *scene = NULL;
     zg_status status = view_scene(source, divisor, cancel, &scene, err);
     if (!status)
@@ -82,6 +105,9 @@ static zg_status draw(frame *picture, const view *source, double divisor, bool f
     if (!status && finish && !picture->draft.complete) {
         status = zg_render(scene, picture->rgb, cancel, err);
         picture->draft.complete = true;
+        /* The list tells of the draft, not of this picture. */
+        json_object_put(picture->bricks);
+        picture->bricks = NULL;
     }
     zg_scene_close(&scene);
     return status;
@@ -106,6 +132,7 @@ zg_status frame_wrap(const frame *picture, zg_engine *engine, int pane, int qual
                  put(header, "too_large", json_object_new_boolean(draft->too_large)) &&
                  put(header, "wanted", json_object_new_int64(draft->bricks_wanted)) &&
                  put(header, "resident", json_object_new_int64(draft->bricks_resident)) &&
+                 put(header, "level", json_object_new_double(draft->level)) &&
                  put(header, "coarsest", json_object_new_int(draft->coarsest_level)) &&
                  (!picture->bricks || put(header, "bricks", json_object_get(picture->bricks)));
     zg_status status = built ? zg_encode(engine, picture->rgb, picture->width, picture->height,

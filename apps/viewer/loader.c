@@ -4,8 +4,6 @@
 
 #include "session.h"
 
-/* Looking ahead must not push the view itself out of memory. */
-static const double max_share_to_prefetch = 0.25;
 static const double prefetch_interval = 0.08;
 
 static void redraw_by(session *tab, pane *target, double time) {
@@ -82,7 +80,7 @@ static void prefetch(session *tab, int index, const view_pose *poses, int count)
 static bool try_prefetching(session *tab, int index, double *wake) {
     pane *target = &tab->panes[index];
     const view *source = target->current;
-    if (!source || target->budget_share > max_share_to_prefetch)
+    if (!source)
         return false;
     view_pose poses[VIEW_MAX_AHEAD];
     int count = 0;
@@ -101,6 +99,9 @@ static bool try_prefetching(session *tab, int index, double *wake) {
     } else {
         return false;
     }
+    /* Looking ahead must not push the view itself out of memory. */
+    while (count > 0 && (count + 1) * target->budget_share > 0.8)
+        count--;
     if (count)
         prefetch(tab, index, poses, count);
     return true;

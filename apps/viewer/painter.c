@@ -40,8 +40,9 @@ static double choose_divisor(session *tab, pane *target, double now) {
 }
 
 /* The page keeps its last picture, which is better than an empty one. */
-static bool worth_showing(const zg_draft *draft, bool must_be_whole) {
-    return draft->complete || (!must_be_whole && draft->coarsest_level >= 0);
+static bool worth_showing(const zg_draft *draft, bool must_be_whole, bool may_have_holes) {
+    bool has_some = draft->coarsest_level >= 0 || draft->bricks_resident > 0;
+    return draft->complete || (!must_be_whole && (!draft->holes || (may_have_holes && has_some)));
 }
 
 static void paint_draft(session *tab, int index) {
@@ -52,13 +53,14 @@ static void paint_draft(session *tab, int index) {
     bool must_be_whole = target->current->whole && !target->data_shown;
     bool slice = target->current->slice;
     double data_since = target->data_since;
+    bool may_have_holes = target->data_shown || started > data_since + wait_seconds;
     target->draft_due = INFINITY;
 
     session_begin(tab, self, index);
     parcel item = {0};
     zg_error err;
     zg_status status = frame_draft(picture, self->view, divisor, &self->cancel, &err);
-    if (!status && worth_showing(&picture->draft, must_be_whole))
+    if (!status && worth_showing(&picture->draft, must_be_whole, may_have_holes))
         status = frame_wrap(picture, tab->engine, index, DRAFT_QUALITY, &item, &err);
     bool current = session_end(tab, self);
 
@@ -69,7 +71,7 @@ static void paint_draft(session *tab, int index) {
     }
     target->drafted_at = viewer_now();
     target->draft_time = target->drafted_at - started;
-    target->budget_share = picture->draft.too_large ? 1 : 0;
+    target->budget_share = picture->draft.budget_share;
     if (current && picture->draft.complete)
         target->loaded = true;
     if (!picture->draft.complete && !target->loaded && !target->settled) {

@@ -4,22 +4,27 @@
 
 #include <civetweb.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "access.h"
 #include "viewer.h"
 
+enum { MAX_TABS = 16 };
+
 struct zg_viewer {
     zg_engine *engine;
     struct mg_context *context;
     access_rules access;
+    char host[16];
     int port;
     char address[320];
     char *start;             /* the JSON that a page begins with */
     char launcher[PATH_MAX]; /* the folder of the file that the browser was opened on, or "" */
     zg_cancel stopping;
-    atomic_int sessions;
     atomic_bool exporting, stopped;
+    pthread_mutex_t lock;                    /* guards `sockets` */
+    struct mg_connection *sockets[MAX_TABS]; /* NULL where free */
 };
 
 /* A file of the page. The list is generated from page/, and ends with one that has no name. */
@@ -51,6 +56,9 @@ zg_status export_send(zg_viewer *viewer, struct mg_connection *connection, json_
 
 /* Serves frames over WebSockets at `path`. */
 void socket_listen(zg_viewer *viewer, const char *path);
+
+/* Tells each tab that the server is stopping. */
+void socket_close_all(zg_viewer *viewer);
 
 /* A new folder that only this user can read, and its removal with the files in it. */
 zg_status scratch_open(char folder[PATH_MAX], zg_error *err);

@@ -5,7 +5,7 @@
 #include "server.h"
 #include "session.h"
 
-enum { MAX_SESSIONS = 16, FINAL_FRAGMENT = 0x80, OPCODE_BITS = 0x0f };
+enum { FINAL_FRAGMENT = 0x80, OPCODE_BITS = 0x0f, GOING_AWAY = 1001, TRY_AGAIN_LATER = 1013 };
 
 typedef struct {
     session *tab;
@@ -18,18 +18,34 @@ static void write_message(void *connection, const void *bytes, size_t size) {
     mg_websocket_write(connection, MG_WEBSOCKET_OPCODE_BINARY, bytes, size);
 }
 
+/* Puts `next` in the place of `old` among the open sockets. False if there is no such place. */
+static bool replace_socket(zg_viewer *viewer, const struct mg_connection *old,
+                           struct mg_connection *next) {
+    pthread_mutex_lock(&viewer->lock);
+    int place = 0;
+    while (place < MAX_TABS && viewer->sockets[place] != old)
+        place++;
+    if (place < MAX_TABS)
+        viewer->sockets[place] = next;
+    pthread_mutex_unlock(&viewer->lock);
+    return place < MAX_TABS;
+}
+
+static void send_close(struct mg_connection *connection, int code, const char *reason) {
+    char payload[64];
+    int size = snprintf(payload, sizeof payload, "%c%c%s", code >> 8, code & 0xff, reason);
+    mg_websocket_write(connection, MG_WEBSOCKET_OPCODE_CONNECTION_CLOSE, payload, (size_t)size);
+}
+
 static void on_ready(struct mg_connection *connection, void *user) {
     zg_viewer *viewer = user;
-    client *peer =
-        atomic_fetch_add(&viewer->sessions, 1) < MAX_SESSIONS ? calloc(1, sizeof *peer) : NULL;
+    client *peer = replace_socket(viewer, NULL, connection) ? calloc(1, sizeof *peer) : NULL;
     if (peer &&
         session_open(viewer->engine, write_message, connection, &peer->tab, NULL) == ZG_OK) {
         mg_set_user_connection_data(connection, peer);
         return;
     }
-    static const char refusal[] = "\x03\xf5Too many tabs are open"; /* 1013: try again later */
-    mg_websocket_write(connection, MG_WEBSOCKET_OPCODE_CONNECTION_CLOSE, refusal, strlen(refusal));
-    atomic_fetch_sub(&viewer->sessions, 1);
+    send_close(connection, TRY_AGAIN_LATER, "Too many tabs are open");
     free(peer);
 }
 
@@ -60,7 +76,7 @@ static int on_data(struct mg_connection *connection, int bits, char *data, size_
 }
 
 static void on_close(const struct mg_connection *connection, void *user) {
-    zg_viewer *viewer = user;
+    replace_socket(user, connection, NULL);
     client *peer = mg_get_user_connection_data(connection);
     if (!peer)
         return;
@@ -68,9 +84,16 @@ static void on_close(const struct mg_connection *connection, void *user) {
     session_close(peer->tab);
     free(peer->text);
     free(peer);
-    atomic_fetch_sub(&viewer->sessions, 1);
 }
 
 void socket_listen(zg_viewer *viewer, const char *path) {
     mg_set_websocket_handler(viewer->context, path, NULL, on_ready, on_data, on_close, viewer);
+}
+
+void socket_close_all(zg_viewer *viewer) {
+    pthread_mutex_lock(&viewer->lock);
+    for (int place = 0; place < MAX_TABS; place++)
+        if (viewer->sockets[place])
+            send_close(viewer->sockets[place], GOING_AWAY, "The viewer was stopped");
+    pthread_mutex_unlock(&viewer->lock);
 }

@@ -4,6 +4,7 @@
  * would send it to every other user's server on the same machine. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "server.h"
 
@@ -101,6 +102,7 @@ static zg_status listen_on(zg_viewer *viewer, const char *host, int port, zg_err
     if (!viewer->context || mg_get_server_ports(viewer->context, 1, &bound) != 1)
         return viewer_fail(err, ZG_ERR_IO, "the viewer could not start: %s", first_complaint);
     viewer->port = bound.port;
+    snprintf(viewer->host, sizeof viewer->host, "%s", host);
     snprintf(viewer->address, sizeof viewer->address, "http://%s:%d/?token=%s", viewer->access.host,
              viewer->port, viewer->access.token);
 
@@ -121,7 +123,7 @@ zg_status zg_viewer_start(zg_engine *engine, const zg_scene *scene,
     if (!made)
         return viewer_no_memory(err);
     mg_init_library(MG_FEATURES_WEBSOCKET);
-    made->engine = engine;
+    *made = (zg_viewer){.engine = engine, .lock = PTHREAD_MUTEX_INITIALIZER};
     const char *host = settings->host ? settings->host : "127.0.0.1";
     zg_status status = access_init(&made->access, host, err);
     if (!status)
@@ -144,13 +146,39 @@ int zg_viewer_port(const zg_viewer *viewer) {
     return viewer->port;
 }
 
+static void *stop_after_farewells(void *context) {
+    usleep(20000);
+    mg_stop(context);
+    return NULL;
+}
+
+/* CivetWeb's threads look for a stop only every two seconds, unless their sockets wake them. So
+ * tabs are asked to close, and the listener is knocked on. */
+static void stop_promptly(zg_viewer *viewer) {
+    pthread_t stopper;
+    if (pthread_create(&stopper, NULL, stop_after_farewells, viewer->context) != 0) {
+        mg_stop(viewer->context);
+        return;
+    }
+    socket_close_all(viewer);
+    bool listening = true;
+    while (listening) {
+        usleep(10000);
+        struct mg_connection *knock = mg_connect_client(viewer->host, viewer->port, 0, NULL, 0);
+        listening = knock;
+        if (knock)
+            mg_close_connection(knock);
+    }
+    pthread_join(stopper, NULL);
+}
+
 void zg_viewer_stop(zg_viewer **viewer) {
     if (!*viewer)
         return;
     atomic_store(&(*viewer)->stopped, true);
     zg_cancel_request(&(*viewer)->stopping);
     if ((*viewer)->context)
-        mg_stop((*viewer)->context);
+        stop_promptly(*viewer);
     mg_exit_library();
     if ((*viewer)->launcher[0])
         scratch_remove((*viewer)->launcher);

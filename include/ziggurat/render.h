@@ -30,8 +30,9 @@ ZG_API zg_status zg_pick(zg_scene *scene, int column, int row, char **json, zg_e
  * another whenever there is something new to show. */
 
 typedef struct {
-    bool complete;  /* the draft is the picture that zg_render gives */
-    bool too_large; /* the view exceeds the memory budget: only zg_render can finish it */
+    bool complete;       /* the draft is the picture that zg_render gives */
+    bool too_large;      /* the view exceeds the memory budget: only zg_render can finish it */
+    double budget_share; /* how much of the memory for bricks the view takes, from 0 to 1 */
     int64_t bricks_wanted, bricks_resident;
     int coarsest_level; /* the coarsest level drawn anywhere in the first layer; -1 if none */
     double level;       /* the first layer's wanted level, plus the share of the next */

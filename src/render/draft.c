@@ -21,7 +21,7 @@ static zg_status whole_needs(const zg_plan *plan, size_t capacity, bool stand_in
 }
 
 zg_status zg_renderer_draft_plan(zg_renderer *renderer, const zg_scene *scene, zg_plan **plan,
-                                 bool *coarsened, zg_error *err) {
+                                 zg_draft *draft, zg_error *err) {
     size_t capacity = (size_t)(DRAFT_SHARE * (double)zg_renderer_capacity(renderer));
     zg_status status = ZG_OK;
     for (int coarsen = 0; coarsen < MOST_COARSENING && status == ZG_OK; coarsen++) {
@@ -29,8 +29,10 @@ zg_status zg_renderer_draft_plan(zg_renderer *renderer, const zg_scene *scene, z
         ZG_TRY(zg_renderer_plan(renderer, scene, ZG_FOR_PICTURE, coarsen, plan, err));
         status = whole_needs(*plan, capacity, false, &needs, err);
         bool fits = needs.fits;
+        draft->too_large = coarsen > 0;
+        draft->budget_share =
+            coarsen > 0 ? 1 : (double)needs.bytes / (double)zg_renderer_capacity(renderer);
         zg_needs_close(&needs);
-        *coarsened = coarsen > 0;
         if (fits)
             return ZG_OK;
         zg_plan_close(plan);
@@ -196,10 +198,9 @@ static zg_status load_by_urgency(zg_renderer *renderer, const zg_plan *plan, zg_
 zg_status zg_renderer_load(zg_renderer *renderer, const zg_scene *scene, void (*arrived)(void *),
                            void *user, const zg_cancel *cancel, zg_error *err) {
     zg_plan *plan = NULL;
-    bool coarsened = false;
     if (arrived) {
         ZG_TRY(zg_renderer_choose_device(renderer, scene, ZG_FRAMES_OF_A_VIEWER, err));
-        ZG_TRY(zg_renderer_draft_plan(renderer, scene, &plan, &coarsened, err));
+        ZG_TRY(zg_renderer_draft_plan(renderer, scene, &plan, &(zg_draft){0}, err));
     } else {
         ZG_TRY(zg_renderer_plan(renderer, scene, ZG_FOR_PICTURE, 0, &plan, err));
     }

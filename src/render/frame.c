@@ -139,7 +139,7 @@ static zg_status open_plan(zg_renderer *renderer, const zg_scene *scene, const z
         return zg_renderer_plan(renderer, scene, target->rgb ? ZG_FOR_PICTURE : ZG_FOR_VALUES, 0,
                                 plan, err);
     *draft = (zg_draft){.coarsest_level = -1, .brick = draft->brick, .user = draft->user};
-    ZG_TRY(zg_renderer_draft_plan(renderer, scene, plan, &draft->too_large, err));
+    ZG_TRY(zg_renderer_draft_plan(renderer, scene, plan, draft, err));
     draft->complete = !draft->too_large;
     draft->holes = !*plan;
     if (*plan && (*plan)->volume_count > 0) {

@@ -39,6 +39,6 @@ zg_status zg_renderer_plan(zg_renderer *renderer, const zg_scene *scene, zg_purp
 /* The finest plan that fits in memory with its stand-ins, which is what drafts show. It is NULL if
  * there is none. */
 zg_status zg_renderer_draft_plan(zg_renderer *renderer, const zg_scene *scene, zg_plan **plan,
-                                 bool *coarsened, zg_error *err);
+                                 zg_draft *draft, zg_error *err);
 
 #endif

@@ -164,7 +164,7 @@ def test_a_failed_read_is_an_error_that_names_its_key_and_asking_again_mends_it(
         scene = viewer.scene(size=[128, 128]) | at(1900, 100)
         tab.show(scene)
         *drafts, last = tab.settle()
-        assert "slide.zarr/0/" in last.header["error"] and "401" in last.header["error"]
+        assert "slide.zarr: 0/" in last.header["error"] and "401" in last.header["error"]
         assert not any(draft.header["complete"] for draft in drafts)
         server.fault = lambda request: None
         tab.show(scene)

@@ -101,6 +101,7 @@ export class FrameSocket {
   greeted() {
     this.connected = true;
     this.failures = 0;
+    this.reason = '';
     this.onchange();
   }
 
@@ -109,7 +110,7 @@ export class FrameSocket {
     this.socket.onclose = this.socket.onmessage = null;
     this.socket.close();
     this.connected = false;
-    this.reason = reason;
+    this.reason = reason || this.reason;
     this.unanswered = 0;
     setTimeout(() => (this.socket = this.connect()), Math.min(100 * 2 ** this.failures++, 2000));
     this.onchange();
