@@ -51,8 +51,7 @@ packages-%:
 	@.ci/install-packages $(subst -, ,$*)
 
 demo: packages-build all
-	build/ziggurat render demo:organoid --mode composite --azimuth 25 --elevation 35 \
-		--size 1280x800 --scale-bar -o build/demo.png
+	build/ziggurat render docs/pictures/organoid.json -o build/demo.png
 	@echo "Wrote build/demo.png. To explore: build/ziggurat view demo:organoid"
 
 test: packages-build-test $(environment) all

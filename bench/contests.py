@@ -45,7 +45,7 @@ def frame_job(
 ) -> Job:
     def ours(folder: Path) -> Figure:
         view = setup()
-        return warm([*view.arguments(), *options], folder, view.turns, 32 // view.turns)
+        return warm([*view.arguments(), *options], folder, view.turns, view.turns // 2)
 
     return Job(name, ours, {other: peer_frame(other, setup) for other in peers}, target)
 
