@@ -111,7 +111,17 @@ static zg_status run_call(zg_viewer *viewer, struct mg_connection *connection, c
     return status;
 }
 
-int calls_answer(zg_viewer *viewer, struct mg_connection *connection, const char *name) {
+typedef struct {
+    zg_viewer *viewer;
+    struct mg_connection *connection;
+    const char *name;
+} question;
+
+static void *answer_question(void *argument) {
+    const question *asked = argument;
+    zg_viewer *viewer = asked->viewer;
+    struct mg_connection *connection = asked->connection;
+    const char *name = asked->name;
     json_object *request = NULL;
     zg_error err;
     zg_status status = read_request(connection, &request, &err);
@@ -122,5 +132,13 @@ int calls_answer(zg_viewer *viewer, struct mg_connection *connection, const char
     else if (!status)
         status = run_call(viewer, connection, name, request, &err);
     json_object_put(request);
-    return status ? reply_text(connection, 400, err.message) : 200;
+    if (status)
+        reply_text(connection, 400, err.message);
+    return NULL;
+}
+
+int calls_answer(zg_viewer *viewer, struct mg_connection *connection, const char *name) {
+    return run_on_full_stack(answer_question, &(question){viewer, connection, name})
+               ? 200
+               : reply_text(connection, 503, "cannot start a thread");
 }

@@ -1,5 +1,6 @@
 #include "common.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -18,6 +19,11 @@ double viewer_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+bool run_on_full_stack(void *(*task)(void *), void *argument) {
+    pthread_t thread;
+    return pthread_create(&thread, NULL, task, argument) == 0 && pthread_join(thread, NULL) == 0;
 }
 
 zg_status parse_object(const char *text, json_object **object, zg_error *err) {

@@ -21,6 +21,10 @@ static inline zg_status viewer_no_memory(zg_error *err) {
 /* Monotonic seconds. */
 double viewer_now(void);
 
+/* Runs a task on a thread of its own, and waits for it. CivetWeb's threads have stacks of 100 KB,
+ * too small to call the library on. False if no thread could start. */
+bool run_on_full_stack(void *(*task)(void *), void *argument);
+
 /* `text` ends with a NUL. */
 zg_status parse_object(const char *text, json_object **object, zg_error *err);
 

@@ -47,7 +47,7 @@ int reply_text(struct mg_connection *connection, int code, const char *text);
 /* Resolves a copy of the scene, opens all that a page may ask for, and sets `viewer->start`. */
 zg_status calls_prepare(zg_viewer *viewer, const zg_scene *scene, zg_cancel *cancel, zg_error *err);
 
-/* Answers a POST to /TOKEN/name, and returns the response's code. */
+/* Answers a POST to /TOKEN/name. Returns a code for CivetWeb's log, never 0. */
 int calls_answer(zg_viewer *viewer, struct mg_connection *connection, const char *name);
 
 /* Renders a still or a movie and sends it. Fails only if nothing has been sent. */

@@ -104,23 +104,30 @@ static void offer(session *tab, int index, view *next) {
         pthread_cond_signal(&tab->painter.wake);
 }
 
-static bool receive_view(session *tab, json_object *message) {
-    int index = json_object_get_int(member(message, "pane"));
-    if (index < 0 || index >= MAX_PANES)
-        return false;
+typedef struct {
+    session *tab;
+    int pane;
+    json_object *message;
+} view_request;
+
+static void *receive_view(void *argument) {
+    const view_request *request = argument;
+    session *tab = request->tab;
     view *next = NULL;
     zg_error err;
-    zg_status status =
-        member(message, "scene") ? view_parse(tab->engine, message, &next, &err) : ZG_OK;
+    zg_status status = member(request->message, "scene")
+                           ? view_parse(tab->engine, request->message, &next, &err)
+                           : ZG_OK;
     pthread_mutex_lock(&tab->lock);
     if (next)
-        offer(tab, index, next);
+        offer(tab, request->pane, next);
     else
-        close_pane(tab, index);
+        close_pane(tab, request->pane);
     if (status)
-        session_report(tab, index, json_object_get_int64(member(message, "id")), &err);
+        session_report(tab, request->pane, json_object_get_int64(member(request->message, "id")),
+                       &err);
     pthread_mutex_unlock(&tab->lock);
-    return true;
+    return NULL;
 }
 
 bool session_receive(session *tab, const char *text) {
@@ -134,7 +141,9 @@ bool session_receive(session *tab, const char *text) {
         pthread_cond_signal(&tab->painter.wake);
         pthread_mutex_unlock(&tab->lock);
     } else if (member(message, "pane")) {
-        understood = receive_view(tab, message);
+        view_request request = {tab, json_object_get_int(member(message, "pane")), message};
+        understood = request.pane >= 0 && request.pane < MAX_PANES &&
+                     run_on_full_stack(receive_view, &request);
     }
     json_object_put(message);
     return understood;

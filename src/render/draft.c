@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/numbers.h"
+#include "render/absence.h"
 #include "render/band.h"
 #include "render/cull.h"
 
@@ -184,6 +185,11 @@ static zg_status load_by_urgency(zg_renderer *renderer, const zg_plan *plan, zg_
         return zg_out_of_memory(err);
     zg_cache_find(renderer->cache, needs->keys, needs->key_count, needs->slots);
     zg_cache_unpin(renderer->cache, needs->slots, needs->key_count, false);
+    /* Only a load of the whole view can tell that all of it is absent. */
+    bool whole = true;
+    for (size_t i = 0; i < needs->key_count; i++)
+        whole &= needs->slots[i] == ZG_NO_SLOT;
+    zg_presence before = zg_presence_now(io->counters);
     size_t count = 0;
     const zg_tap_needs *own = needs->taps;
     for (int i = 0; i < plan->cast_count; i++)
@@ -192,7 +198,7 @@ static zg_status load_by_urgency(zg_renderer *renderer, const zg_plan *plan, zg_
     qsort(errands, count, sizeof *errands, by_urgency);
     zg_status status = run_errands(renderer, errands, count, needs, arrived, user, io, err);
     free(errands);
-    return status;
+    return status == ZG_OK && whole ? zg_absence_check(plan->scene, before, io, err) : status;
 }
 
 zg_status zg_renderer_load(zg_renderer *renderer, const zg_scene *scene, void (*arrived)(void *),

@@ -181,8 +181,8 @@ zg_status zg_renderer_draw(zg_renderer *renderer, const zg_scene *scene, const z
     zg_status status = draw_rows(&f, 0, camera->height, err);
     drawing--;
     zg_plan_close(&plan);
-    if (status != ZG_OK || target->draft || drawing > 0)
+    if (status != ZG_OK || (target->draft && !target->draft->complete) || drawing > 0)
         return status;
     ZG_TRY(zg_absence_check(scene, before, &io, err));
-    return record_time(renderer, 1e3 * (zg_now() - start), err);
+    return target->draft ? ZG_OK : record_time(renderer, 1e3 * (zg_now() - start), err);
 }

@@ -165,7 +165,8 @@ def test_the_planes_are_linked_and_3d_orbits_and_clips(open_page):
     page.button("Planes").click()
     xz = page.picture(2)
     page.drag(page.middle(0), 0, 25)
-    assert (page.assert_shows_its_scene(0).shape == xz.shape) and (page.picture(2) != xz).any()
+    page.assert_shows_its_scene(0)
+    assert (page.picture(2) != xz).any()
 
     page.button("3D").click()
     page.label("Mode").select_option("composite")
