@@ -5,6 +5,7 @@
 
 #include <ziggurat/inspect.h>
 
+#include "base/text_stream.h"
 #include "scene/layers.h"
 
 typedef struct {
@@ -84,7 +85,7 @@ static zg_status write_report(inspection *job, zg_report_form form, FILE *text, 
 
 static zg_status make_report(inspection *job, zg_report_form form, char **report, zg_error *err) {
     size_t size = 0;
-    FILE *text = open_memstream(report, &size);
+    FILE *text = zg_text_stream(report, &size);
     if (!text)
         return zg_out_of_memory(err);
     zg_status status = write_report(job, form, text, err);

@@ -1,4 +1,5 @@
 /* JSON values as aligned text. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "api/inspect.h"
@@ -21,6 +22,10 @@ static void append_value(json_object *value, const char *separator, char out[ZG_
         break;
     case json_type_double:
         snprintf(number, sizeof number, "%g", json_object_get_double(value));
+        append(out, number);
+        break;
+    case json_type_int: /* json-c would allocate for its text */
+        snprintf(number, sizeof number, "%" PRId64, json_object_get_int64(value));
         append(out, number);
         break;
     case json_type_array:

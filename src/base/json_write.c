@@ -1,10 +1,12 @@
 #include "base/json_write.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/decimal.h"
+#include "base/text_stream.h"
 
 static bool attach(json_object *parent, const char *key, json_object *value) {
     return parent && !(key ? json_object_object_add(parent, key, value)
@@ -71,7 +73,10 @@ static bool fits_one_line(json_object *value, bool nested) {
 }
 
 static bool print_scalar(FILE *stream, json_object *value) {
+    errno = 0; /* json-c leaves out what it has no memory for */
     const char *text = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+    if (errno == ENOMEM)
+        return false;
     /* JSON allows C1 controls and DEL as they are, but a terminal may act on them. */
     for (const unsigned char *c = (const unsigned char *)text; c && *c; c++) {
         bool c1_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] <= 0x9f;
@@ -121,7 +126,7 @@ static bool print_value(FILE *stream, json_object *value, int depth) {
 zg_status zg_json_finish(zg_json_writer *out, char **text, zg_error *err) {
     size_t size = 0;
     *text = NULL;
-    FILE *stream = out->root && !out->failed ? open_memstream(text, &size) : NULL;
+    FILE *stream = out->root && !out->failed ? zg_text_stream(text, &size) : NULL;
     bool printed = stream && print_value(stream, out->root, 0) && !ferror(stream);
     printed &= stream && !fclose(stream);
     json_object_put(out->root);

@@ -73,6 +73,8 @@ zg_status zg_lines_read(zg_lines *lines, char *block, size_t *size, zg_error *er
     lines->finished = true;
     if (code == Z_ERRNO)
         return zg_fail(err, ZG_ERR_IO, "%s", strerror(errno));
+    if (code == Z_MEM_ERROR)
+        return zg_out_of_memory(err);
     if (got < 0 || code != Z_OK)
         return zg_fail(err, ZG_ERR_FORMAT, "the gzip data is %s",
                        code == Z_BUF_ERROR ? "cut short" : "damaged");

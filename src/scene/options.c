@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/text_stream.h"
 #include "scene/color.h"
 #include "scene/values.h"
 
@@ -156,12 +157,12 @@ static bool spell(FILE *out, json_object *value, char joiner) {
 zg_status zg_option_spell(const zg_option *option, json_object *value, char **text, zg_error *err) {
     size_t size = 0;
     *text = NULL;
-    FILE *out = open_memstream(text, &size);
+    FILE *out = zg_text_stream(text, &size);
     if (!out)
         return zg_out_of_memory(err);
     bool clean = !value || spell(out, value,
                                  option->type && option->type->joiner ? option->type->joiner : ',');
-    if (ftell(out) == 0 && !zg_json_text(value))
+    if (fflush(out) == 0 && size == 0 && !zg_json_text(value))
         fputs(option->initial, out);
     bool failed = ferror(out);
     if (!fclose(out) && !failed && clean)

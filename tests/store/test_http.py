@@ -22,6 +22,7 @@ def s3_error(status, code):
     return Reply(status, f"<Error><Code>{code}</Code><Token>hunter2</Token></Error>".encode())
 
 
+@pytest.mark.threaded
 @pytest.mark.parametrize("fault", PASSING)
 def test_passing_faults_are_retried(server, data, fault):
     server.fault = lambda request: fault if request.attempt == 1 else None
