@@ -91,6 +91,8 @@ static uint64_t hash_of(const sorter *s, uint32_t row) {
     uint64_t hash = 0;
     for (int axis = 0; axis < 4; axis++) {
         double value = s->values[axis] ? s->values[axis][row] + 0.0 : 0;
+        if (value == 0 && axis > ZG_Y)
+            continue;
         uint64_t bits = 0;
         memcpy(&bits, &value, sizeof bits);
         hash = zg_mix64((hash + 0x9e3779b97f4a7c15U) ^ bits);
@@ -118,6 +120,9 @@ static zg_status make_leaf(const sorter *s, size_t first, size_t count, zg_error
     if (!items)
         return zg_out_of_memory(err);
     zg_table *table = (zg_table *)&s->marks->table;
+    for (int axis = 0; axis < 4; axis++)
+        for (size_t i = 0; s->values[axis] && i < ZG_MIN(count, LEAF); i++)
+            __builtin_prefetch(&s->values[axis][s->rows[first + i]]);
     for (size_t i = 0; i < count; i++)
         items[i] = item_of(s, hash_of(s, s->rows[first + i]), s->rows[first + i]);
     sort_items(items, count, table);

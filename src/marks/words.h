@@ -9,7 +9,7 @@
 typedef struct {
     char *bytes;     /* the words, each followed by a 0 */
     size_t *starts;  /* count + 1 offsets into `bytes` */
-    uint64_t *slots; /* a hash's upper half, then the word's number + 1; 0 if free */
+    struct zg_word_slot *slots;
     size_t count, slot_count, byte_capacity;
 } zg_words;
 

@@ -167,7 +167,7 @@ static void generator_hands_off_to_its_tone(void **state) {
         zg_engine *engine = new_engine();
         assert_int_equal(zg_engine_add_mark_generator(engine, "marks", &generator, NULL), ZG_OK);
         seen[far] = look_at(engine, far ? "100" : "1");
-        assert_true(!strstr(seen[far].pick, "\"77\"") == far);
+        assert_true((strstr(seen[far].pick, "\"77\"") == NULL) == far);
         zg_free(seen[far].pick);
     }
     assert_memory_equal(seen[0].rgb[10][10], "\xff\0\0", 3);
