@@ -135,6 +135,13 @@ static zg_status try_row(search *s, size_t *offset, char delimiter, zg_error *er
     return status;
 }
 
+static bool is_blank_or_dashes(const zg_names *cells) {
+    for (size_t i = 0; i < cells->count; i++)
+        if (cells->items[i][strspn(cells->items[i], "-")])
+            return false;
+    return true;
+}
+
 /* TrackMate repeats its names twice and then gives units. */
 static zg_status skip_subheadings(const search *s, zg_error *err) {
     zg_csv_layout *layout = s->layout;
@@ -145,7 +152,8 @@ static zg_status skip_subheadings(const search *s, zg_error *err) {
         zg_status status =
             zg_csv_split_row(s->text + layout->data_offset, s->size - layout->data_offset,
                              layout->delimiter, &cells, &taken, err);
-        bool empty = count_filled(&cells, &numbers) == 0;
+        count_filled(&cells, &numbers);
+ bool empty = is_blank_or_dashes(&cells);
         more = numbers == 0;
         for (int axis = ZG_Y; more && !empty && axis >= ZG_X; axis--) {
             size_t column = (size_t)s->table->role[axis];
