@@ -8,7 +8,8 @@ project('ziggurat', 'c',
 cc = meson.get_compiler('c')
 
 # Contraction is off so that every CPU variant rounds alike.
-add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno', '-Wshadow',
+add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno',
+  '-fno-trapping-math', '-Wshadow',
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   '-DZG_VERSION="@0@"'.format(meson.project_version()), language: 'c')
 

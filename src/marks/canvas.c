@@ -13,8 +13,9 @@ enum { RUN = 8 }; /* pixels at a time; each loop over them becomes vector instru
 /* What a splat does to a run of pixels. */
 typedef struct {
     float cover[RUN];
-    float along[RUN];  /* 0 to 1, from its first end */
-    float height[RUN]; /* of a ball or tube over its axis, in pixels */
+    float along[RUN]; /* 0 to 1, from its first end */
+    float behind[RUN];
+    float hiding[RUN]; /* the share of what is there that it replaces */
     float light[RUN];
 } run;
 
@@ -32,6 +33,8 @@ void zg_canvas_clear(zg_canvas *canvas) {
         memset(canvas->alpha + first, 0, count * sizeof(float));
     for (size_t i = 0; canvas->has_depth && i < count; i++)
         canvas->front[first + i] = INFINITY;
+    for (size_t i = 0; canvas->relief > 0 && i < count; i++)
+        canvas->solid[first + i] = INFINITY;
 }
 
 /* The pixels from `from` to `to` that are wanted; `*end` is past the last. */
@@ -41,23 +44,30 @@ INLINE int span(const zg_canvas *canvas, int side, float from, float to, int *en
     return (int)ZG_CLAMP(from + 1, low, high);
 }
 
-INLINE void test_depth(zg_canvas *restrict canvas, size_t at, const zg_splat *splat,
-                       run *restrict r) {
-    float first = splat->behind[0], change = splat->is_stroke ? splat->behind[1] - first : 0;
-    float relief = canvas->relief;
+INLINE void test_depth(zg_canvas *restrict canvas, size_t at, run *restrict r) {
     EACH_PIXEL {
-        float behind = first + change * r->along[i] - relief * r->height[i];
-        float cover = r->cover[i], front = canvas->front[at + i];
-        float nearer = ZG_MIN(behind, front);
-        cover = behind <= canvas->surface[at + i] ? cover : 0;
+        float cover = r->behind[i] <= canvas->surface[at + i] ? r->cover[i] : 0;
+        float front = canvas->front[at + i], nearer = ZG_MIN(r->behind[i], front);
         canvas->front[at + i] = cover > 0 ? nearer : front;
         r->cover[i] = cover;
     }
 }
 
+/* Balls and tubes run through each other, so order alone cannot say which is seen. What lies behind
+ * one that mostly covers a pixel goes under it. */
+INLINE void pass_behind(zg_canvas *restrict canvas, size_t at, run *restrict r) {
+    EACH_PIXEL {
+        float solid = canvas->solid[at + i], cover = r->cover[i];
+        float under = cover * (1 - canvas->alpha[at + i]), nearer = ZG_MIN(r->behind[i], solid);
+        r->hiding[i] = r->behind[i] > solid ? 0 : cover;
+        r->cover[i] = r->behind[i] > solid ? under : cover;
+        canvas->solid[at + i] = cover > 0.5F ? nearer : solid;
+    }
+}
+
 INLINE void deposit(zg_canvas *restrict canvas, size_t at, const zg_splat *splat, run *restrict r) {
     if (canvas->has_depth)
-        test_depth(canvas, at, splat, r);
+        test_depth(canvas, at, r);
     EACH_PIXEL canvas->count[at + i] += r->cover[i];
     if (canvas->blend == ZG_BLEND_SUM)
         for (int c = 0; c < 3; c++) {
@@ -66,25 +76,31 @@ INLINE void deposit(zg_canvas *restrict canvas, size_t at, const zg_splat *splat
         }
     if (canvas->blend != ZG_BLEND_OVER)
         return;
-    EACH_PIXEL canvas->alpha[at + i] += r->cover[i] * (1 - canvas->alpha[at + i]);
+    if (canvas->relief > 0)
+        pass_behind(canvas, at, r);
+    else
+        EACH_PIXEL r->hiding[i] = r->cover[i];
+    EACH_PIXEL canvas->alpha[at + i] += r->cover[i] - r->hiding[i] * canvas->alpha[at + i];
     for (int c = 0; c < 3; c++) {
         float first = splat->color[0][c];
         float change = splat->is_stroke ? splat->color[1][c] - first : 0;
         EACH_PIXEL canvas->color[c][at + i] +=
-            r->cover[i] * ((first + change * r->along[i]) * r->light[i] - canvas->color[c][at + i]);
+            r->cover[i] * (first + change * r->along[i]) * r->light[i] -
+            r->hiding[i] * canvas->color[c][at + i];
     }
 }
 
-/* A light at the eye, which comes on as a mark grows large enough to show it. */
-INLINE void shade(run *r, int i, float radius, float distance_squared, float lit) {
+/* A ball about depth `behind`, lit from the eye once it is large enough to show it. */
+INLINE void shade(run *r, int i, float behind, float radius, float distance_squared, float relief) {
     float height = sqrtf(ZG_MAX(radius * radius - distance_squared, 0.0F));
-    r->height[i] = height;
-    r->light[i] = 1 - lit * unit((radius - 1.5F) * 0.4F) * (1 - height / ZG_MAX(radius, 1.0F));
+    float strength = relief > 0 ? 0.65F : 0;
+    r->behind[i] = behind - relief * height;
+    r->light[i] = 1 - strength * unit((radius - 1.5F) * 0.4F) * (1 - height / ZG_MAX(radius, 1.0F));
 }
 
 INLINE void draw_point(zg_canvas *restrict canvas, const zg_splat *splat, bool rich) {
     float x = splat->x[0], y = splat->y[0], radius = splat->radius[0], edge = radius + 0.5F;
-    float weight = splat->weight[0], lit = canvas->relief > 0 ? 0.6F : 0;
+    float weight = splat->weight[0], behind = splat->behind[0], relief = canvas->relief;
     int right = 0, bottom = 0, left = span(canvas, 0, x - edge, x + edge, &right);
     for (int row = span(canvas, 1, y - edge, y + edge, &bottom); row < bottom; row++)
         for (int column = left; column < right; column += RUN) {
@@ -95,7 +111,7 @@ INLINE void draw_point(zg_canvas *restrict canvas, const zg_splat *splat, bool r
                 r.cover[i] = weight * unit(edge - sqrtf(squared));
                 r.along[i] = 0;
                 if (rich)
-                    shade(&r, i, radius, squared, lit);
+                    shade(&r, i, behind, radius, squared, relief);
             }
             deposit(canvas, (size_t)row * ZG_TILE_STRIDE + column, splat, &r);
         }
@@ -103,27 +119,35 @@ INLINE void draw_point(zg_canvas *restrict canvas, const zg_splat *splat, bool r
 
 typedef struct {
     float ux, uy, length, per_length; /* its direction */
-    float roundness, lit;
+    float roundness, relief;
+    float tilt; /* the sine of its slope away from the eye, less that of its widening */
 } stroke;
 
-/* A thin stroke covers what a pixel's square, turned its way, overlaps; a wide one is a capsule. */
+/* A thin stroke covers what a pixel's square, turned its way, overlaps. Below a pixel's width it
+ * pales instead of narrowing, or it would shimmer. A wide one is the path of a ball. */
 INLINE void cover_stroke(const zg_splat *splat, const stroke *s, int column, int row, run *r,
                          bool wide) {
     float x = splat->x[0], dy = (float)row - splat->y[0], bend = 4 * splat->bend;
     float radius0 = splat->radius[0], widening = splat->radius[1] - radius0;
     float weight = splat->weight[0], gain = splat->weight[1] - weight;
+    float behind = splat->behind[0], deepening = splat->behind[1] - behind;
     EACH_PIXEL {
         float dx = (float)(column + i) - x, t = dx * s->ux + dy * s->uy;
         float along = unit(t * s->per_length), radius = radius0 + widening * along;
         float aside = fabsf(dy * s->ux - dx * s->uy - bend * along * (1 - along));
-        float across = ZG_MIN(radius + 0.5F - aside, 2 * radius);
-        float cover = unit(across) * unit(ZG_MIN(t + 0.5F, s->length) - ZG_MAX(t - 0.5F, 0.0F));
-        r->height[i] = 0;
+        float across = unit(ZG_MAX(radius, 0.5F) + 0.5F - aside) * ZG_MIN(2 * radius, 1.0F);
+        float cover = across * unit(ZG_MIN(t + 0.5F, s->length) - ZG_MAX(t - 0.5F, 0.0F));
+        r->behind[i] = behind + deepening * along;
         r->light[i] = 1;
         if (wide) {
-            float past = t - along * s->length, squared = aside * aside + past * past;
-            cover += s->roundness * (unit(radius + 0.5F - sqrtf(squared)) - cover);
-            shade(r, i, radius, squared, s->lit);
+            float height = sqrtf(ZG_MAX(radius * radius - aside * aside, 0.0F));
+            float seen =
+                unit((t - height * s->tilt) * s->per_length); /* the ball that is in front */
+            float past = t - along * s->length, from_seen = t - seen * s->length;
+            cover +=
+                s->roundness * (unit(radius + 0.5F - sqrtf(aside * aside + past * past)) - cover);
+            shade(r, i, behind + deepening * seen, radius0 + widening * seen,
+                  aside * aside + from_seen * from_seen, s->relief);
         }
         r->cover[i] = cover * (weight + gain * along);
         r->along[i] = along;
@@ -140,8 +164,12 @@ INLINE void draw_stroke(zg_canvas *restrict canvas, const zg_splat *splat) {
         s.ux = dx * s.per_length;
         s.uy = dy * s.per_length;
     }
-    s.lit = canvas->relief > 0 ? 0.6F : 0;
-    float edge = radius + 0.75F + fabsf(splat->bend);
+    if ((s.relief = canvas->relief) > 0) {
+        float rise = (splat->behind[1] - splat->behind[0]) / s.relief -
+                     (splat->radius[1] - splat->radius[0]);
+        s.tilt = rise / sqrtf(rise * rise + length * length + 1e-12F);
+    }
+    float edge = ZG_MAX(radius, 0.5F) + 0.65F + fabsf(splat->bend);
     float least = ZG_MIN(x[0], x[1]) - edge, most = ZG_MAX(x[0], x[1]) + edge;
     bool sloped = most - least > RUN && fabsf(s.uy) > 1e-3F;
     float slope = sloped ? s.ux / s.uy : 0, band = sloped ? edge / fabsf(s.uy) : INFINITY;

@@ -36,7 +36,7 @@ typedef struct {
     float relief;
     int low[2], high[2]; /* the pixels that are wanted; `high` is past the last */
     float count[ZG_TILE_PLANE], color[3][ZG_TILE_PLANE], alpha[ZG_TILE_PLANE];
-    float front[ZG_TILE_PLANE], surface[ZG_TILE_PLANE];
+    float front[ZG_TILE_PLANE], surface[ZG_TILE_PLANE], solid[ZG_TILE_PLANE];
 } zg_canvas;
 
 /* Empties the planes that the settings use, but for `surface`. */

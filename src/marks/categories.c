@@ -10,8 +10,8 @@
 #include "marks/set.h"
 
 zg_paint zg_palette(size_t place) {
-    static const uint32_t first[] = {0xffc233, 0x2fb8ff, 0xff4f81, 0x4be07a, 0xb083ff, 0xff7f2a,
-                                     0x3ee6d6, 0xf2f2f2, 0xc8e639, 0x5c7cff, 0xff9ee6, 0xd9a877};
+    static const uint32_t first[] = {0xffc233, 0x2fb8ff, 0xff4f81, 0x4bff7a, 0xb083ff, 0xff7f2a,
+                                     0x3effee, 0xff5cff, 0xd2ff39, 0x5c7cff, 0xffb3c7, 0xff3b30};
     if (place < ZG_COUNT(first))
         return (zg_paint){first[place] >> 16, first[place] >> 8 & 255, first[place] & 255, true};
     /* Hues a golden angle apart, at three strengths. */
@@ -80,7 +80,7 @@ zg_status zg_categories_list(const zg_marks *marks, int field, zg_categories *ca
                 .name = zg_words_at(names, word), .size = items[word].size, .word = word};
     qsort(items, categories->count, sizeof *items, compare_categories);
     for (size_t i = 0, named = 0; i < categories->count; i++)
-        items[i].paint = *items[i].name ? zg_palette(named++) : (zg_paint){128, 128, 128, true};
+        items[i].paint = *items[i].name ? zg_palette(named++) : (zg_paint){255, 255, 255, true};
     return ZG_OK;
 }
 

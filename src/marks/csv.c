@@ -33,7 +33,7 @@ typedef struct {
     size_t lines; /* that have ended */
     bool after_return;
     /* The row being read. */
-    size_t column;
+    size_t column, inner_lines;
     bool filled, is_comment, is_wrong;
     /* The first coordinate that had each form; for the sure forms, any number. */
     sighting forms[ZG_NUMBER_FORMS];
@@ -87,7 +87,7 @@ static double read_text(block *b, size_t column, const char *text, size_t length
     if (means_missing(text, length))
         return NAN;
     if (strpbrk(text, "\r\n"))
-        b->lines += zg_count_lines(text, length);
+        b->inner_lines += zg_count_lines(text, length);
     uint32_t word = 0;
     if (!zg_words_add(&r->words[b->worker][column], text, strlen(text), &word))
         refuse_row(b, ZG_ERR_MEMORY, "out of memory");
@@ -169,9 +169,9 @@ static void take_row(int terminator, void *context) {
     } else {
         b->error.status = ZG_OK;
     }
-    b->lines += !(terminator == '\n' && b->after_return && b->column == 0);
+    b->lines += b->inner_lines + !(terminator == '\n' && b->after_return && b->column == 0);
     b->after_return = terminator == '\r';
-    b->column = 0;
+    b->column = b->inner_lines = 0;
     b->filled = b->is_comment = b->is_wrong = false;
 }
 

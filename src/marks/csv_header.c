@@ -153,7 +153,7 @@ static zg_status skip_subheadings(const search *s, zg_error *err) {
             zg_csv_split_row(s->text + layout->data_offset, s->size - layout->data_offset,
                              layout->delimiter, &cells, &taken, err);
         count_filled(&cells, &numbers);
- bool empty = is_blank_or_dashes(&cells);
+        bool empty = is_blank_or_dashes(&cells);
         more = numbers == 0;
         for (int axis = ZG_Y; more && !empty && axis >= ZG_X; axis--) {
             size_t column = (size_t)s->table->role[axis];

@@ -65,7 +65,8 @@ typedef struct {
 
 /* `overlap` is the mean number of other marks over a mark, in the whole set. */
 static inline zg_tone_curve zg_tone_curve_for(float overlap) {
-    float doublings = zg_log2(1 + 8 * overlap * overlap / (overlap + 2));
+    float excess = ZG_MAX(overlap - 0.25F, 0.0F); /* marks that seldom touch are solid */
+    float doublings = zg_log2(1 + 8 * excess * excess / (excess + 2));
     float share = 0.8F / (1 + 0.6F * doublings);
     return (zg_tone_curve){0.2F + share, 0.6F * share};
 }

@@ -63,7 +63,7 @@ static inline bool zg_look_has_colors(const zg_look *look) {
     return look->coloring >= ZG_COLOR_BY_VALUE;
 }
 
-/* Colours that are easy to tell apart on black, the first ones most. */
+/* Colours that are easy to tell apart on black, the first ones most. Each has a full component. */
 zg_paint zg_palette(size_t place);
 
 /* Lists a field's categories, and gives each mark's word in `words`. Missing values are "". */

@@ -278,6 +278,21 @@ static void fit_point(zg_splat *splat) {
     splat->weight[0] *= (float)M_PI * area / zg_shape_ink(false, splat->radius[0], 0);
 }
 
+/* Likewise a stroke, which is drawn no shorter than a pixel: first a tick, then a dot. */
+static void fit_stroke(zg_splat *splat, float bend) {
+    float dx = splat->x[1] - splat->x[0], dy = splat->y[1] - splat->y[0];
+    float length = sqrtf(dx * dx + dy * dy);
+    splat->bend = bend * length;
+    if (length >= 1 || length < 1e-6F)
+        return;
+    for (int end = 0; end < 2; end++) {
+        float more = (end ? 0.5F : -0.5F) * (1 / length - 1);
+        splat->x[end] += dx * more;
+        splat->y[end] += dy * more;
+        splat->weight[end] *= length;
+    }
+}
+
 static void add_generated(void *sink, const zg_mark *mark) {
     zg_painter *p = sink;
     const zg_mark_pass *pass = p->pass;
@@ -297,10 +312,10 @@ static void add_generated(void *sink, const zg_mark *mark) {
     set_end(&made, 0, &shape, 0);
     set_end(&made, 1, &shape, 1);
     memcpy(made.color, mark->color, sizeof made.color);
-    float dx = made.x[1] - made.x[0], dy = made.y[1] - made.y[0];
-    made.bend = mark->bend * sqrtf(dx * dx + dy * dy);
     if (is_point)
         fit_point(&made);
+    else
+        fit_stroke(&made, mark->bend);
     zg_splat *splat = isfinite(made.bend + made.radius[0] + made.radius[1]) ? next_splat(p) : NULL;
     if (splat)
         *splat = made;

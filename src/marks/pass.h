@@ -44,6 +44,7 @@ typedef struct zg_painter {
     int64_t origin[2]; /* the tile's first pixel on the lattice */
     zg_canvas *canvas;
     struct zg_base *base;
+    bool has_base;
     bool is_blank; /* the tile has neither marks nor tone */
 
     /* If set, it is given each splat in place of the canvas. */

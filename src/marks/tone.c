@@ -13,14 +13,14 @@ enum { SAMPLES = ZG_TILE / ZG_TONE_STEP + 2 }; /* along a tile's side, and one b
 /* The ink of a table's dropped marks: their count over each pixel, and their summed colour. It is
  * at full resolution along its rows, and still in samples down its columns. */
 struct zg_base {
-    bool is_empty;
+
     float rows[SAMPLES][4][ZG_TILE];
 };
 
 _Static_assert(ZG_TONE_STEP == 2 && ZG_KEEP_STEP == 8, "the weights below are for these steps");
 
 /* The dropped share at each sample of a row; the first sample is at pixel -1.5. */
-INLINE void find_dropped(const zg_painter *p, int row, float dropped[SAMPLES + 6]) {
+INLINE void find_dropped(const zg_painter *p, int row, float dropped[SAMPLES]) {
     enum { KNOTS = ZG_TILE / ZG_KEEP_STEP + 3 };
     const zg_field *keep = &p->pass->keep;
     int down = row + 1; /* in samples, from the knot before the tile */
@@ -45,7 +45,11 @@ INLINE bool fill_base_row(const zg_painter *p, int row, float out[4][ZG_TILE]) {
     int64_t left = p->origin[0] / ZG_TONE_STEP - 1 - tone->first[0];
     int64_t top = p->origin[1] / ZG_TONE_STEP - 1 + row - tone->first[1];
     int from = (int)ZG_MAX(-left, 0), to = (int)ZG_MIN(tone->size[0] - left, SAMPLES), any = 0;
-    float gain[SAMPLES + 6], samples[SAMPLES] = {0};
+    if (top < 0 || top >= tone->size[1]) {
+        memset(out, 0, (size_t)tone->channels * sizeof *out);
+        return false;
+    }
+    float gain[SAMPLES], samples[SAMPLES] = {0};
     find_dropped(p, row, gain);
     for (int channel = 0; channel < tone->channels; channel++) {
         const float *in = tone->values + ((int64_t)channel * tone->size[1] + top) * tone->size[0];
@@ -66,31 +70,37 @@ INLINE bool fill_base_row(const zg_painter *p, int row, float out[4][ZG_TILE]) {
     return any;
 }
 
-ZG_VECTORISED static void fill_base(const zg_painter *p, struct zg_base *restrict base) {
-    base->is_empty = true;
+ZG_VECTORISED static bool fill_base(const zg_painter *p, struct zg_base *restrict base) {
+    bool any = false;
     for (int row = (p->canvas->low[1] + 1) / 2; row <= p->canvas->high[1] / 2 + 1; row++)
-        base->is_empty &= !fill_base_row(p, row, base->rows[row]);
+        any |= fill_base_row(p, row, base->rows[row]);
+    return any;
+}
+
+static bool meets_tile(const zg_field *tone, const int64_t origin[2]) {
+    bool meets = tone->values;
+    for (int side = 0; side < 2; side++) {
+        int64_t first = origin[side] / ZG_TONE_STEP - 1 - tone->first[side];
+        meets &= first < tone->size[side] && first + SAMPLES > 0;
+    }
+    return meets;
 }
 
 bool zg_painter_add_tone(zg_painter *p) {
-    if (p->pass->keep.values) {
-        if (!p->base && !(p->base = calloc(1, sizeof *p->base)))
+    p->has_base = p->pass->tone.values && p->pass->marks->generator.generate;
+    if (p->pass->keep.values && meets_tile(&p->pass->tone, p->origin)) {
+        if (!p->base && !(p->base = malloc(sizeof *p->base)))
             return false;
-        fill_base(p, p->base);
-        p->is_blank &= p->base->is_empty;
-    } else {
-        p->is_blank &= !p->pass->tone.values;
+        p->has_base = fill_base(p, p->base);
     }
+    p->is_blank &= !p->has_base;
     return true;
 }
 
 INLINE void read_base(const zg_painter *p, int row, int channel, float *restrict out) {
-    if (!p->pass->keep.values || p->base->is_empty) {
-        memset(out, 0, ZG_TILE * sizeof *out);
-        return;
-    }
-    const float *near = p->base->rows[row / 2 + 1][channel];
-    const float *far = p->base->rows[row / 2 + 2 * (row % 2)][channel];
+    static const float none[ZG_TILE];
+    const float *near = p->has_base ? p->base->rows[row / 2 + 1][channel] : none;
+    const float *far = p->has_base ? p->base->rows[row / 2 + 2 * (row % 2)][channel] : none;
     EACH_PIXEL out[i] = 0.75F * near[i] + 0.25F * far[i];
 }
 
@@ -112,6 +122,15 @@ INLINE void mix_colors(const zg_painter *p, int row, const float *count,
         read_base(p, row, has_colors ? c + 1 : 0, base);
         EACH_PIXEL out->planes[c][i] =
             (canvas->color[c][at + i] * kept[i] + base[i] * tint) * scale[i];
+    }
+    if (p->pass->look->coloring != ZG_COLOR_BY_CATEGORY || p->pass->has_relief)
+        return;
+    /* A mixture is made as bright as its parts, so that brightness tells only of density. */
+    EACH_PIXEL {
+        float most = ZG_MAX(ZG_MAX(out->planes[0][i], out->planes[1][i]), out->planes[2][i]);
+        float gain = out->planes[3][i] / ZG_MAX(most, 1e-20F);
+        for (int c = 0; c < 3; c++)
+            out->planes[c][i] *= gain;
     }
 }
 

@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 typedef struct {
-    char *bytes;     /* the words, each followed by a 0 */
-    size_t *starts;  /* count + 1 offsets into `bytes` */
+    char *bytes;    /* the words, each followed by a 0 */
+    size_t *starts; /* count + 1 offsets into `bytes` */
     struct zg_word_slot *slots;
     size_t count, slot_count, byte_capacity;
 } zg_words;

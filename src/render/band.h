@@ -32,6 +32,10 @@ zg_status zg_band_run(zg_band *band, const zg_needs *needs, bool finishes, bool 
 /* Draws one cast, part by part. */
 zg_status zg_band_cast_in_passes(zg_band *band, int cast, zg_error *err);
 
+/* overlay_surface.c: the depth of the nearest opaque surface at each pixel, for the caller to free.
+ * It is left NULL if the scene has none. */
+zg_status zg_overlay_surface(const zg_band *band, float **surface, zg_error *err);
+
 /* draft.c: adds what the band shows to its draft's report. */
 zg_status zg_band_report(const zg_band *band, const zg_needs *needs, zg_error *err);
 

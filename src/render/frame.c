@@ -59,11 +59,14 @@ static zg_status draw_with_marks(const frame *f, zg_band *band, zg_needs *needs,
                            : ZG_OK;
     }
     size_t pixels = (size_t)band->view.width * (size_t)band->view.height;
+    float *surface = NULL;
     overlay = (zg_overlay){.rgba = malloc(4 * pixels), .behind = malloc(pixels * sizeof(float))};
-    zg_status status =
-        overlay.rgba && overlay.behind
-            ? zg_overlay_draw(f->renderer, plan->scene, &band->view, &overlay, f->cancel, err)
-            : zg_out_of_memory(err);
+    zg_status status = overlay.rgba && overlay.behind ? zg_overlay_surface(band, &surface, err)
+                                                      : zg_out_of_memory(err);
+    overlay.surface = surface;
+    if (status == ZG_OK)
+        status = zg_overlay_draw(f->renderer, plan->scene, &band->view, &overlay, f->cancel, err);
+    free(surface);
     band->job.overlay_rgba = overlay.rgba;
     band->job.overlay_depth = overlay.behind;
     if (status == ZG_OK)
@@ -101,7 +104,7 @@ static zg_status deliver(const frame *f, zg_band *band, zg_needs *needs, int row
 static bool within_budget(const frame *f, const zg_band *band, const zg_needs *needs) {
     double pixels = (double)band->view.width * band->view.height;
     double per_pixel = 4.0 * zg_band_kept_planes(f->plan, needs) + (drawn_in_place(f) ? 0 : 3) +
-                       (f->plan->deep_marks ? 8 : 0);
+                       (f->plan->deep_marks ? 12 : 0);
     return pixels * per_pixel <= (double)f->renderer->plane_bytes &&
            pixels * 4 * f->plan->plane_count <= MOST_DEVICE_PLANE_BYTES;
 }

@@ -1,4 +1,5 @@
-sources += files('absence.c', 'overlay.c', 'overlay_pass.c', 'overlay_pick.c', 'overlay_report.c')
+sources += files('absence.c', 'overlay.c', 'overlay_pass.c', 'overlay_pick.c', 'overlay_report.c',
+  'overlay_surface.c')
 sources += files('band.c', 'casts.c', 'cpu_device.c', 'cull.c', 'device.c', 'draft.c', 'frame.c',
   'needs.c', 'passes.c', 'pick.c', 'plan.c', 'renderer.c', 'volume.c', 'write_cast.c',
   'write_style.c', 'writer.c')

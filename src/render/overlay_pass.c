@@ -142,6 +142,26 @@ static zg_status open_generated(const zg_overlay_frame *frame, const zg_mark_sty
     return status;
 }
 
+/* The part of a view in which marks are dropped, and so tone is needed. It may have no pixels. */
+static zg_view thinned_part(const zg_view *view, const zg_field *keep) {
+    int low[2] = {keep->size[0], keep->size[1]}, high[2] = {-1, -1};
+    for (int row = 0; row < keep->size[1]; row++)
+        for (int column = 0; column < keep->size[0]; column++)
+            if (keep->values[row * keep->size[0] + column] < ZG_KEEP_ALL) {
+                low[0] = ZG_MIN(low[0], column);
+                high[0] = ZG_MAX(high[0], column);
+                low[1] = ZG_MIN(low[1], row);
+                high[1] = row;
+            }
+    for (int side = 0; side < 2; side++) {
+        int start = (int)(keep->first[side] * ZG_KEEP_STEP - view->first[side]);
+        low[side] = ZG_MAX(start + (low[side] - 1) * ZG_KEEP_STEP, 0);
+        high[side] =
+            ZG_MIN(start + (high[side] + 2) * ZG_KEEP_STEP, side ? view->height : view->width);
+    }
+    return zg_view_cropped(view, low[0], low[1], high[0] - low[0], high[1] - low[1]);
+}
+
 /* The keep threshold follows the density of a much coarser level than the tone does. */
 static zg_status draw_table_fields(const zg_overlay_frame *frame, const zg_mark_style *style,
                                    const zg_density *density, zg_mark_pass *pass,
@@ -152,7 +172,6 @@ static zg_status draw_table_fields(const zg_overlay_frame *frame, const zg_mark_
     sampling tone = {ZG_TONE_STEP, 2 * ZG_TONE_STEP, density->channels, ZG_DENSITY_CELL * grain};
     sampling keep = {ZG_KEEP_STEP, 2 * ZG_STROKE_PIECE + (int)fmin(5 * radius, 1024), 1,
                      ZG_CLAMP(2 * ZG_KEEP_STEP * grain * sqrt(held), 1, 512)};
-    ZG_TRY(draw_density(frame, density, &tone, &pass->tone, levels, err));
     ZG_TRY(draw_density(frame, density, &keep, &pass->keep, NULL, err));
     float to_crowding =
         (float)(cells * cells * held * grain * grain / affordable_density(pass->look->shown));
@@ -160,7 +179,12 @@ static zg_status draw_table_fields(const zg_overlay_frame *frame, const zg_mark_
     for (int i = 0; i < pass->keep.size[0] * pass->keep.size[1]; i++)
         values[i] = zg_keep_threshold(values[i] * to_crowding, TABLE_SPAN);
     pass->tone_scale = style->tone_lock ? (float)(cells * cells) * ink : 0;
-    return ZG_OK;
+    zg_view part = levels ? *frame->view : thinned_part(frame->view, &pass->keep);
+    zg_overlay_frame cropped = *frame;
+    cropped.view = &part;
+    if (part.width <= 0 || part.height <= 0)
+        return ZG_OK;
+    return draw_density(&cropped, density, &tone, &pass->tone, levels, err);
 }
 
 /* Tone has no depth, so marks that something may hide are all drawn. */
@@ -202,7 +226,10 @@ static zg_status open_table(const zg_overlay_frame *frame, const zg_layer *layer
                        zg_affine_edge(&layer->to_world, (int)(crowd->depth_axis + 2) % 3));
     ZG_TRY(
         zg_crowd_neighbours(pass->look, crowd, side * pass->pixel_size / edge, &neighbours, err));
-    pass->curve = zg_tone_curve_for((float)(neighbours * ink / (side * side)) * pass->smallness);
+    /* A stroke's neighbours along its own line do not overlap it. */
+    double overlap =
+        neighbours * ink / (side * side) - pass->marks->stroke_share * 2 * radius / side;
+    pass->curve = zg_tone_curve_for((float)overlap * pass->smallness);
 
     if (!layer->marks.hand_off || pass->look->shown <= ALWAYS_WHOLE || pass->smallness == 0 ||
         may_be_hidden(frame->scene))

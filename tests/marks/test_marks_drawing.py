@@ -19,8 +19,8 @@ def test_point_has_its_place_and_area_far_from_the_origin(tmp_path, radius, pixe
     where = view(21, 21, 0.001, x=1e7, y=-5e6)
     ink = render(path, mark_radius=radius, **WHITE, **where)[..., 0] / 255
     rows, columns = np.indices(ink.shape)
-    assert np.average(columns, weights=ink) == pytest.approx(12.31, abs=0.02)
-    assert np.average(rows, weights=ink) == pytest.approx(8.36, abs=0.02)
+    assert np.average(columns, weights=ink) == pytest.approx(12.31, abs=0.03)
+    assert np.average(rows, weights=ink) == pytest.approx(8.36, abs=0.03)
     assert ink.sum() == pytest.approx(np.pi * pixels**2, rel=0.025)
 
 

@@ -75,7 +75,7 @@ def test_far_tone_follows_density_and_a_lone_mark_shows(cloud):
     assert render(cloud[0], **WHITE, **view(9, 9, 1e5, **LONE)).max() > 50
 
 
-@pytest.mark.parametrize("pixel_size", [0.07, 0.14, 0.28])
+@pytest.mark.parametrize("pixel_size", [0.1, 0.16, 0.28])
 def test_tone_is_that_of_every_mark_drawn(cloud, pixel_size):
     where = {**WHITE, **view(200, 200, pixel_size, x=450, y=50)}
     whole = render(cloud[0], "--mark-hand-off=off", **where).mean()

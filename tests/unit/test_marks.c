@@ -93,7 +93,8 @@ typedef struct {
 static result look_at(zg_engine *engine, const char *pixel_size) {
     result seen;
     zg_scene *scene = NULL;
-    const char *options[][2] = {{"size", "21x21"}, {"center", "x=0,y=0"}, {"pixel-size", pixel_size}};
+    const char *options[][2] = {
+        {"size", "21x21"}, {"center", "x=0,y=0"}, {"pixel-size", pixel_size}};
     assert_int_equal(zg_scene_open(engine, "marks", &scene, NULL), ZG_OK);
     for (size_t i = 0; i < ZG_COUNT(options); i++)
         assert_int_equal(zg_scene_set(scene, options[i][0], options[i][1], NULL), ZG_OK);
@@ -118,12 +119,11 @@ static void arrays_become_a_source(void **state) {
         uint64_t id;
     } rows[] = {{-8, 0, -1, 0, 1}, {8, 0, 0, 1, UINT64_MAX}};
     static const char *const kinds[] = {"root", "tip"};
-    const zg_mark_column columns[] = {
-        {"x", ZG_FLOAT32, &rows->x, sizeof *rows, NULL, 0},
-        {"y", ZG_FLOAT32, &rows->y, sizeof *rows, NULL, 0},
-        {"parent", ZG_INT8, &rows->parent, sizeof *rows, NULL, 0},
-        {"kind", ZG_INT8, &rows->kind, sizeof *rows, kinds, 2},
-        {"id", ZG_UINT64, &rows->id, sizeof *rows, NULL, 0}};
+    const zg_mark_column columns[] = {{"x", ZG_FLOAT32, &rows->x, sizeof *rows, NULL, 0},
+                                      {"y", ZG_FLOAT32, &rows->y, sizeof *rows, NULL, 0},
+                                      {"parent", ZG_INT8, &rows->parent, sizeof *rows, NULL, 0},
+                                      {"kind", ZG_INT8, &rows->kind, sizeof *rows, kinds, 2},
+                                      {"id", ZG_UINT64, &rows->id, sizeof *rows, NULL, 0}};
     zg_engine *engine = new_engine();
     (void)state;
     assert_int_equal(zg_engine_add_marks(engine, "marks", columns + 1, 4, 2, NULL), ZG_ERR_USAGE);
