@@ -83,8 +83,9 @@ static bool read_time(reading *in, const char *text, double *time) {
 
 static zg_status add_time(reading *in, char *text, zg_error *err) {
     double time = 0;
-    /* Where commas do not part the columns, one is a decimal comma, unless it may group digits. */
-    char *comma = strchr(text, ',');
+    /* In a table's cell a comma is a decimal one, unless it may group digits. With no header to
+     * say so, it may as well part two columns. */
+    char *comma = in->separator ? strchr(text, ',') : NULL;
     if (comma && !strchr(text, '.') && (strlen(comma) != 4 || *text == '0' || comma - text > 3))
         *comma = '.';
     if (!read_time(in, text, &time) || !isfinite(time))
@@ -206,7 +207,7 @@ static char *next_line(char **text) {
 }
 
 static zg_status read_lines(reading *in, char *text, zg_error *err) {
-    char *header = NULL;
+    char *header = NULL, *above = NULL;
     while (text) {
         char *line = next_line(&text);
         in->line++;
@@ -215,12 +216,16 @@ static zg_status read_lines(reading *in, char *text, zg_error *err) {
         if (!line[strspn(line, PADDING ",;")] || (comment && in->count > 0))
             continue;
         if (in->count == 0 && (comment || !has_time_in_it(in, line))) {
+            above = header;
             header = line + comment + strspn(line + comment, " ");
             continue;
         }
         if (header)
             read_header(in, header, line);
-        header = NULL;
+        /* A row of units may stand under the names. */
+        if (above && in->column < 0 && separator_in(above, SEPARATORS))
+            read_header(in, above, line);
+        header = above = NULL;
         bool only_row = in->count == 0 && (!text || !text[strspn(text, PADDING "\r\n")]);
         ZG_TRY(read_row(in, line, only_row, err));
     }

@@ -16,7 +16,9 @@ enum { MAX_NUMBERS = 16 };
 const char *const zg_space_axis_names[3] = {"x", "y", "z"};
 
 bool zg_is_word(const char *text, const char *word) {
-    return !strcasecmp(text, word);
+    size_t length = strlen(word);
+    text += strspn(text, SPACES);
+    return !strncasecmp(text, word, length) && !text[length + strspn(text + length, SPACES)];
 }
 
 bool zg_option_unsets(const zg_option *option, const char *text) {

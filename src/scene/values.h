@@ -5,7 +5,7 @@
 #include "base/json_write.h"
 #include "scene/options.h"
 
-/* "auto" or "none", in any letter case. */
+/* In any letter case, and with any space around it. */
 bool zg_is_word(const char *text, const char *word);
 
 /* Whether `text` is the word that gives an option with no fixed default back to it. */

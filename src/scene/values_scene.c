@@ -9,12 +9,13 @@
 #include "scene/values.h"
 
 static zg_status parse_size(const zg_option *option, const char *text, void *field, zg_error *err) {
-    char *end = NULL;
-    long width = strtol(text, &end, 10);
-    end += strspn(end, " ");
-    size_t cross = !strncmp(end, "×", strlen("×")) ? strlen("×") : *end == 'x' || *end == 'X';
-    int64_t height = 0;
-    if (end == text || !cross || !zg_parse_integer(end + cross, &height))
+    char first[ZG_DECIMAL_SIZE];
+    const char *times = strstr(text, "×"), *cross = times ? times : strpbrk(text, "xX");
+    int64_t width = 0, height = 0;
+    if (!cross ||
+        snprintf(first, sizeof first, "%.*s", (int)(cross - text), text) >= ZG_DECIMAL_SIZE ||
+        !zg_parse_integer(first, &width) ||
+        !zg_parse_integer(cross + (times ? strlen("×") : 1), &height))
         return zg_option_malformed(option, text, err);
     if (width < 1 || width > ZG_MAX_SIDE || height < 1 || height > ZG_MAX_SIDE)
         return zg_fail(err, ZG_ERR_USAGE, "'%s' is out of range: each side must be 1 to %d pixels",

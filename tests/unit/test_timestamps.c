@@ -30,7 +30,7 @@ static void every_form_gives_the_same_times(void **state) {
         "[\n  0,\n  1.5,\n  90\n]\n",
         "# seconds since the start\n0\n1.5\n# a pause\n90\n",
         "Run 7\n\ntime\n\"0\"\n\"1.5\"\n\"90\"\n",
-        "time\n0\n1,5\n90\n",
+        "frame,time\n-,-\n0,0\n1,\"1,5\"\n2,90\n",
         "frame,time,note\n0,0,\"a, b\"\n1,1.5,\n2,90,c\n,,\n",
         "Time point;Time (s)\n1;0\n2;1,5\n3;90\n",
         "index\ttime_ms\n0\t0\n1\t1500\n2\t90000\n",
@@ -71,7 +71,8 @@ static void faults_are_named(void **state) {
         {"0\nsoon\n4\n", "line 2: 'soon'"},
         {"0\nnan\n4\n", "line 2"},
         {"0,0\n1,5\n2,9\n", "line 1 has several values"},
-        {"time\n0\n1,500\n9000\n", "line 3: '1,500'"},
+        {"n;time\n0;0\n1;1,500\n2;9000\n", "line 3: '1,500'"},
+        {"Time lapse\n0,0\n1,30\n2,60\n", "line 2: '0,0'"},
         {"0:00\n0:30\n1:00\n", "H:MM:SS"},
         {"start time,end time\n0,1\n1,2\n2,3\n", "line 2 has several values"},
     };
