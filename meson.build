@@ -17,8 +17,8 @@ add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno',
 wheel = get_option('wheel')
 if wheel
   add_project_arguments('-DZG_WHEEL', language: 'c')
-  python = import('python').find_installation(pure: false)
-  package_folder = python.get_install_dir() / 'ziggurat'
+  python = import('python').find_installation()
+  package_folder = python.get_install_dir(pure: false) / 'ziggurat'
 endif
 
 public_include = include_directories('include')

@@ -1,7 +1,7 @@
 subdir('ziggurat')
 
 if wheel
-  python.install_sources('_ziggurat_command.py')
+  python.install_sources('_ziggurat_command.py', pure: false)
 
   # Ziggurat opens these by name on first use, so auditwheel would miss them. Each stub needs one.
   foreach name, library : loaded_later

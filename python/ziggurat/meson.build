@@ -11,7 +11,7 @@ shared_module('ziggurat-python', '../glue.c',
   install_dir: wheel ? package_folder : '')
 
 if wheel
-  python.install_sources(modules, subdir: 'ziggurat')
+  python.install_sources(modules, subdir: 'ziggurat', pure: false)
 else
   # With build/python on its path, Python imports the package without an installation.
   foreach module : modules
