@@ -1,6 +1,7 @@
 page = files(
   'page/camera.js',
   'page/channel.js',
+  'page/chevron.svg',
   'page/controls.css',
   'page/controls.js',
   'page/dom.js',

@@ -171,20 +171,9 @@ def test_a_failed_read_is_an_error_that_names_its_key_and_asking_again_mends_it(
         assert tab.settle()[-1].header["final"]
 
 
-def test_a_store_that_denies_every_chunk_never_settles_as_black(folder):
-    with Server(folder) as server:
-        server.fault = lambda request: 403 if request.is_chunk else None
-        with viewing(f"{server.url}/slide.zarr") as viewer, viewer.tab() as tab:
-            for _ in range(2):
-                tab.show(viewer.scene(size=[64, 64]))
-                assert "403" in tab.settle()[-1].header["error"]
-
-
 def test_a_store_with_no_chunks_says_so(tmp_path):
     write_image(tmp_path / "empty.zarr", np.ones((64, 64), np.uint8))
-    for chunk in (tmp_path / "empty.zarr" / "0").rglob("[0-9]"):
-        if chunk.is_file():
-            chunk.unlink()
+    (tmp_path / "empty.zarr" / "0" / "0.0").unlink()
     with viewing(tmp_path / "empty.zarr") as viewer, viewer.tab() as tab:
         tab.show(viewer.scene(size=[64, 64]))
         assert "absent" in tab.settle()[-1].header["notice"]

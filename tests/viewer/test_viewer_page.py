@@ -266,15 +266,14 @@ def test_a_dropped_connection_recovers_and_meanwhile_the_last_frame_moves(open_p
 
 def test_a_failed_read_shows_as_an_error_until_it_is_mended(open_page, store, tmp_path):
     copy = shutil.copytree(store, tmp_path / "store.zarr")
-    broken = {path: path.read_bytes() for path in (copy / "0").glob("3*") if path.is_file()}
-    broken |= {path: path.read_bytes() for path in (copy / "0").glob("3/**/*") if path.is_file()}
-    for path in broken:
-        path.write_bytes(b"cut short")
+    broken = {path: path.read_bytes() for path in (copy / "0").glob("2.*")}
     with viewing(copy) as viewer:
+        for path in broken:
+            path.write_bytes(b"cut short")
         page = open_page(viewer.address)
         page.picture()
-        page.type("t index", "3")
-        expect(page.page.get_by_role("alert")).to_contain_text("0/3")
+        page.type("t index", "2")
+        expect(page.page.get_by_role("alert")).to_contain_text("0/2.")
         expect(page.page.locator("#progress")).to_have_text("Incomplete")
         for path, content in broken.items():
             path.write_bytes(content)

@@ -75,6 +75,8 @@ class Scale {
     this.low = Math.max(histogram ? histogram.min : -Infinity, low - 2 * (high - low));
     this.high = Math.min(histogram ? histogram.max : Infinity, high + 2 * (high - low));
     this.include(window);
+    // Room to widen the window.
+    this.include([high + 0.15 * (high - low)]);
   }
 
   /**
@@ -102,15 +104,15 @@ class Scale {
     return Number(value.toPrecision(12));
   }
 
-  /** Counts are on a log scale, or the background would be all that shows. */
+  /** A log scale, cut off below the tallest few bins, or the background would be all that shows. */
   outline() {
     if (!this.histogram) return '';
     const {min, max, counts} = this.histogram,
-      tallest = Math.log1p(Math.max(...counts, 1));
+      tallest = Math.log1p(2 * [...counts].sort((a, b) => b - a)[3] + 1);
     const x = (/** @type {number} */ bin) =>
       this.percent(min + ((max - min) * bin) / counts.length);
     const tops = counts.map(
-      (count, bin) => `V${100 - (92 * Math.log1p(count)) / tallest}H${x(bin + 1)}`,
+      (count, bin) => `V${100 - 100 * Math.min(Math.log1p(count) / tallest, 1)}H${x(bin + 1)}`,
     );
     return `M${x(0)} 100${tops.join('')}V100Z`;
   }

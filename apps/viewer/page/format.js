@@ -60,6 +60,18 @@ export function symbol(unit) {
 }
 
 /**
+ * In the largest unit that suits the whole series.
+ * @param {number} time
+ * @param {number} last time
+ * @param {string} unit
+ */
+export function spellTime(time, last, unit) {
+  const [name, seconds] =
+    unit !== 'second' || last < 600 ? [unit, 1] : last < 36000 ? ['minute', 60] : ['hour', 3600];
+  return `${short(time / seconds)} ${symbol(name)}`;
+}
+
+/**
  * A round length of at most `most`, with its label.
  * @param {number} most
  * @param {string} unit

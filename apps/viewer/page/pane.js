@@ -44,9 +44,9 @@ export class Pane {
     return this.isVolume ? state.volume : state.slice;
   }
 
-  /** Four panes each show what one did, at half the size. */
+  /** Four panes each show what one did: at half the size, less the room of two more sliders. */
   get shrink() {
-    return state.layout === 'planes' ? 2 : 1;
+    return state.layout === 'planes' ? 2.2 : 1;
   }
 
   /** @returns {Camera} */

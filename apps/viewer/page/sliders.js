@@ -3,7 +3,7 @@
 import {AXES, normalAxis} from './camera.js';
 import {menu, numberBox, track} from './controls.js';
 import {h, iconButton, setIcon, setText} from './dom.js';
-import {clamp, short, symbol, toStep} from './format.js';
+import {clamp, spellTime, symbol, toStep} from './format.js';
 import {goToPlane, planeIndex} from './navigate.js';
 import {panes, visiblePanes} from './pane.js';
 import {
@@ -61,7 +61,7 @@ function indexAxis(name, size, times) {
     },
     position: () =>
       times && description.time_unit
-        ? `${short(times[get()])} ${symbol(description.time_unit)}`
+        ? spellTime(times[get()], times[size - 1], description.time_unit)
         : '',
     shown: () => true,
   };
