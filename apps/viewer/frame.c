@@ -88,7 +88,7 @@ static void list_brick(void *bricks, int level, const double corner[3], const do
         json_object_put(brick);
 }
 
-static zg_status draw(frame *picture, const view *source, double divisor, bool finish,
+static zg_status draw(frame *picture, const view *source, view_reduction reduction, bool finish,
                       zg_cancel *cancel, zg_error *err) {
     picture->id = source->id;
     json_object_put(picture->bricks);
@@ -96,7 +96,7 @@ static zg_status draw(frame *picture, const view *source, double divisor, bool f
     picture->draft =
         (zg_draft){.brick = picture->bricks ? list_brick : NULL, .user = picture->bricks};
     zg_scene *scene = NULL;
-    zg_status status = view_scene(source, divisor, cancel, &scene, err);
+    zg_status status = view_scene(source, reduction, cancel, &scene, err);
     if (!status)
         status = make_room(picture, scene, err);
     if (!status)
@@ -113,13 +113,13 @@ static zg_status draw(frame *picture, const view *source, double divisor, bool f
     return status;
 }
 
-zg_status frame_draft(frame *picture, const view *source, double divisor, zg_cancel *cancel,
-                      zg_error *err) {
-    return draw(picture, source, divisor, false, cancel, err);
+zg_status frame_draft(frame *picture, const view *source, view_reduction reduction,
+                      zg_cancel *cancel, zg_error *err) {
+    return draw(picture, source, reduction, false, cancel, err);
 }
 
 zg_status frame_finish(frame *picture, const view *source, zg_cancel *cancel, zg_error *err) {
-    return draw(picture, source, 1, true, cancel, err);
+    return draw(picture, source, unreduced, true, cancel, err);
 }
 
 zg_status frame_wrap(const frame *picture, zg_engine *engine, int pane, int quality, parcel *item,

@@ -31,9 +31,9 @@ typedef struct {
 
 void frame_free(frame *picture);
 
-/* Draws what is in memory, `divisor` times smaller than the view. */
-zg_status frame_draft(frame *picture, const view *source, double divisor, zg_cancel *cancel,
-                      zg_error *err);
+/* Draws what is in memory. */
+zg_status frame_draft(frame *picture, const view *source, view_reduction reduction,
+                      zg_cancel *cancel, zg_error *err);
 
 /* Draws the very picture that zg_render gives. */
 zg_status frame_finish(frame *picture, const view *source, zg_cancel *cancel, zg_error *err);

@@ -17,6 +17,7 @@ static void on_arrival(void *argument) {
     session *tab = argument;
     pthread_mutex_lock(&tab->lock);
     pane *target = &tab->panes[tab->loader.pane];
+    tab->arrived = true;
     /* Drawing takes at most a quarter of the time from loading. */
     if (target->data_shown || !tab->loader.view->whole)
         redraw_by(tab, target,
@@ -25,37 +26,41 @@ static void on_arrival(void *argument) {
     pthread_mutex_unlock(&tab->lock);
 }
 
-static void load(session *tab, int index) {
+static void load(session *tab, int index, view_reduction reduction) {
     pane *target = &tab->panes[index];
     worker *self = &tab->loader;
-    target->wants_load = false;
+    target->wants_load = tab->arrived = false;
     session_begin(tab, self, index);
     zg_scene *scene = NULL;
     zg_error err;
-    zg_status status = view_scene(self->view, 1, &self->cancel, &scene, &err);
+    zg_status status = view_scene(self->view, reduction, &self->cancel, &scene, &err);
     if (!status)
         status = zg_load(scene, on_arrival, tab, &self->cancel, &err);
     zg_scene_close(&scene);
 
     pthread_mutex_lock(&tab->lock);
-    if (!status && !(target->loaded && target->data_shown))
+    if (!status && (!target->data_shown || (tab->arrived && !target->loaded)))
         redraw_by(tab, target, 0);
     pthread_mutex_unlock(&tab->lock);
     if (!session_end(tab, self))
         return;
     target->wants_load = false;
-    target->loaded = true;
+    target->loaded |= reduction.coarsening == 1;
     if (status)
         session_report(tab, index, target->current->id, &err);
     session_wake_all(tab);
 }
 
 static bool try_loading(session *tab, int index, double *wake) {
-    (void)wake;
     const pane *target = &tab->panes[index];
-    if (!target->current || !target->wants_load)
+    if (!target->current || target->loaded || target->settled)
         return false;
-    load(tab, index);
+    /* Coarse drafts load their own levels, and leave the view's until it rests. */
+    bool coarse = target->reduction.coarsening > 1;
+    bool resting = coarse && session_is_due(target->current->pose.time + rest_seconds, wake);
+    if (!target->wants_load && !resting)
+        return false;
+    load(tab, index, coarse && !resting ? target->reduction : unreduced);
     return true;
 }
 
@@ -86,12 +91,12 @@ static bool try_prefetching(session *tab, int index, double *wake) {
     int count = 0;
     if (source->pose.time > target->predicted_from.time) {
         /* Motion is judged over several frames, which evens out the hand's jitter. */
-        double due = target->predicted_from.time + prefetch_interval;
-        if (target->data_shown && due > viewer_now()) {
-            *wake = fmin(*wake, due);
+        if (target->data_shown &&
+            !session_is_due(target->predicted_from.time + prefetch_interval, wake))
             return false;
-        }
-        count = view_predict(source, &target->predicted_from, poses);
+        /* While drafts are coarse, the view's own levels would be read for nothing. */
+        if (target->reduction.coarsening == 1)
+            count = view_predict(source, &target->predicted_from, poses);
         target->predicted_from = source->pose;
     } else if (target->settled && !target->next_fetched) {
         count = view_next_index(source, poses);

@@ -7,9 +7,9 @@
 
 enum { DRAFT_QUALITY = 85 };
 
-static const double slice_seconds = 1.0 / 70, volume_seconds = 1.0 / 36; /* for a moving frame */
+static const double slice_seconds = 1.0 / 64, volume_seconds = 1.0 / 33; /* for a moving frame */
 static const double resting_seconds = 0.1; /* for a draft of a view that is only loading */
-static const double rest_seconds = 0.07;   /* without input, before the final frame */
+static const double zoom_seconds = 0.3;    /* a pause this short is still part of a zoom */
 static const double wait_seconds = 0.5;    /* the longest that a view waits behind another */
 static const double slow_seconds = 0.3;    /* a final frame this slow to send follows a JPEG */
 
@@ -39,6 +39,21 @@ static double choose_divisor(session *tab, pane *target, double now) {
                         seconds, link_speed(&tab->link));
 }
 
+/* Sparse rays through a fine level are nearly as slow as dense ones, so a moving volume is drawn
+ * from a level that suits its draft. But on a zoom inward, detail must never be lost. */
+static view_reduction choose_reduction(session *tab, pane *target, double now) {
+    const view *source = target->current;
+    double divisor = choose_divisor(tab, target, now);
+    if (source->slice || source->whole || !target->data_shown ||
+        now > source->pose.time + rest_seconds)
+        return (view_reduction){divisor, 1};
+    bool zooming_in = now < target->zoomed_in_at + zoom_seconds;
+    double coarsening =
+        zooming_in ? fmin(divisor, target->level_size / source->pose.pixel_size) : divisor;
+    /* Close to 1 it would gain little, and lose the blend. */
+    return (view_reduction){divisor, coarsening < 1.5 ? 1 : coarsening};
+}
+
 /* The page keeps its last picture, which is better than an empty one. */
 static bool worth_showing(const zg_draft *draft, bool must_be_whole, bool may_have_holes) {
     bool has_some = draft->coarsest_level >= 0 || draft->bricks_resident > 0;
@@ -49,7 +64,9 @@ static void paint_draft(session *tab, int index) {
     pane *target = &tab->panes[index];
     worker *self = &tab->painter;
     frame *picture = &tab->picture;
-    double started = viewer_now(), divisor = choose_divisor(tab, target, started);
+    double started = viewer_now();
+    view_reduction reduction = choose_reduction(tab, target, started);
+    target->level_size = target->current->pose.pixel_size * reduction.coarsening;
     bool must_be_whole = target->current->whole && !target->data_shown;
     bool slice = target->current->slice;
     double data_since = target->data_since;
@@ -59,7 +76,7 @@ static void paint_draft(session *tab, int index) {
     session_begin(tab, self, index);
     parcel item = {0};
     zg_error err;
-    zg_status status = frame_draft(picture, self->view, divisor, &self->cancel, &err);
+    zg_status status = frame_draft(picture, self->view, reduction, &self->cancel, &err);
     if (!status && worth_showing(&picture->draft, must_be_whole, may_have_holes))
         status = frame_wrap(picture, tab->engine, index, DRAFT_QUALITY, &item, &err);
     bool current = session_end(tab, self);
@@ -72,12 +89,13 @@ static void paint_draft(session *tab, int index) {
     target->drafted_at = viewer_now();
     target->draft_time = target->drafted_at - started;
     target->budget_share = picture->draft.budget_share;
-    if (current && picture->draft.complete)
+    if (target->data_since == data_since)
+        target->reduction = reduction;
+    if (current && picture->draft.complete && reduction.coarsening == 1)
         target->loaded = true;
-    if (!picture->draft.complete && !target->loaded && !target->settled) {
+    if (!picture->draft.complete && !target->loaded && !target->settled)
         target->wants_load = true;
-        pthread_cond_signal(&tab->loader.wake);
-    }
+    pthread_cond_signal(&tab->loader.wake);
     if (!item.header)
         return;
     pace_record(&target->pace[slice], (double)picture->width * picture->height, target->draft_time,
@@ -115,6 +133,7 @@ static void paint_final(session *tab, int index) {
     tab->finishing = false;
 
     if (current && !status) {
+        target->level_size = target->current->pose.pixel_size;
         target->outbox[0] = preview;
         target->outbox[1] = lossless;
         target->settled = target->data_shown = true;
@@ -127,33 +146,26 @@ static void paint_final(session *tab, int index) {
         session_report(tab, index, picture->id, &err);
 }
 
-/* Whether `time` has come. If not, the painter must wake by then. */
-static bool is_due(double time, double now, double *wake) {
-    if (time > now)
-        *wake = fmin(*wake, time);
-    return time <= now;
-}
-
-static bool try_promoting(session *tab, int index, double now, double *wake) {
+static bool try_promoting(session *tab, int index, double *wake) {
     const pane *target = &tab->panes[index];
     if (!target->waiting ||
-        !(target->data_shown || is_due(target->data_since + wait_seconds, now, wake)))
+        !(target->data_shown || session_is_due(target->data_since + wait_seconds, wake)))
         return false;
     session_promote(tab, index);
     return true;
 }
 
-static bool try_drafting(session *tab, int index, double now, double *wake) {
+static bool try_drafting(session *tab, int index, double *wake) {
     const pane *target = &tab->panes[index];
     if (!target->current || target->settled || !link_is_clear(&tab->link) ||
-        !is_due(target->draft_due, now, wake))
+        !session_is_due(target->draft_due, wake))
         return false;
     paint_draft(tab, index);
     return true;
 }
 
-static bool try_sending(session *tab, int index, double now, double *wake) {
-    (void)now, (void)wake;
+static bool try_sending(session *tab, int index, double *wake) {
+    (void)wake;
     parcel *item = tab->panes[index].outbox;
     if (!item->header)
         item++;
@@ -163,10 +175,10 @@ static bool try_sending(session *tab, int index, double now, double *wake) {
     return true;
 }
 
-static bool try_finishing(session *tab, int index, double now, double *wake) {
+static bool try_finishing(session *tab, int index, double *wake) {
     const pane *target = &tab->panes[index];
     if (!target->current || !target->loaded || target->settled || isfinite(target->draft_due) ||
-        !is_due(tab->changed_at + rest_seconds, now, wake))
+        !session_is_due(tab->changed_at + rest_seconds, wake))
         return false;
     paint_final(tab, index);
     return true;
@@ -174,12 +186,11 @@ static bool try_finishing(session *tab, int index, double now, double *wake) {
 
 /* Does the most urgent thing, taking the panes in turn. False if there is nothing to do yet. */
 static bool step(session *tab, double *wake) {
-    static bool (*const tasks[])(session *, int, double, double *) = {try_promoting, try_drafting,
-                                                                      try_sending, try_finishing};
-    double now = viewer_now();
+    static bool (*const tasks[])(session *, int, double *) = {try_promoting, try_drafting,
+                                                              try_sending, try_finishing};
     for (size_t task = 0; task < sizeof tasks / sizeof *tasks; task++)
         for (int turn = 1; turn <= MAX_PANES; turn++)
-            if (tasks[task](tab, (tab->painter.pane + turn) % MAX_PANES, now, wake))
+            if (tasks[task](tab, (tab->painter.pane + turn) % MAX_PANES, wake))
                 return true;
     return false;
 }
@@ -195,7 +206,7 @@ void *painter_run(void *argument) {
         if (step(tab, &wake))
             continue;
         /* A tab at rest holds no picture. */
-        if (is_due(tab->changed_at + 2, viewer_now(), &wake))
+        if (session_is_due(tab->changed_at + 2, &wake))
             frame_free(&tab->picture);
         session_wait(tab, &tab->painter, wake);
     }

@@ -3,6 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+bool session_is_due(double time, double *wake) {
+    if (time <= viewer_now())
+        return true;
+    *wake = fmin(*wake, time);
+    return false;
+}
+
 void session_wait(session *tab, worker *self, double until) {
     if (!isfinite(until)) {
         pthread_cond_wait(&self->wake, &tab->lock);
@@ -68,9 +75,12 @@ void session_promote(session *tab, int index) {
     if (!same_data) {
         target->data_since = now;
         target->data_shown = false;
+        target->reduction = unreduced;
     }
     if (!target->current)
         target->predicted_from = next->pose;
+    else if (next->pose.pixel_size < target->current->pose.pixel_size)
+        target->zoomed_in_at = now;
     view_release(&target->current);
     target->current = next;
     target->waiting = NULL;
@@ -91,7 +101,7 @@ static void close_pane(session *tab, int index) {
     view_release(&target->current);
     view_release(&target->waiting);
     empty_outbox(target);
-    *target = (pane){.draft_due = INFINITY};
+    *target = (pane){.draft_due = INFINITY, .reduction = unreduced};
 }
 
 static void offer(session *tab, int index, view *next) {

@@ -11,6 +11,9 @@
 
 enum { MAX_PANES = 4 };
 
+/* Without input for this long, a view is at rest. */
+static const double rest_seconds = 0.06;
+
 /* New data gets this long to load before coarser levels are shown in its place. */
 static const double patience_seconds = 0.06;
 
@@ -22,9 +25,12 @@ typedef struct {
     double data_since; /* when the current data was first asked for */
     bool data_shown;
 
-    double draft_due;  /* when to draw it from what is in memory; infinite for not at all */
-    double drafted_at; /* when the last draft was done */
-    double draft_time; /* and how long that took */
+    double draft_due;         /* when to draw it from what is in memory; infinite for not at all */
+    double drafted_at;        /* when the last draft was done */
+    double draft_time;        /* and how long that took */
+    view_reduction reduction; /* of the last draft */
+    double level_size;        /* the pixel size that chose the levels of the last frame */
+    double zoomed_in_at;
     bool wants_load;
     bool loaded;         /* loading can add no more */
     bool settled;        /* the final frame, or an error, is on its way */
@@ -61,6 +67,7 @@ typedef struct {
     pane panes[MAX_PANES];
     double changed_at;  /* when any pane last got a view */
     bool finishing;     /* the painter is at a final frame, which any new view cancels */
+    bool arrived;       /* the loader's present load has brought something */
     view_pose farthest; /* the last pose that the prefetcher is heading for */
     client_link link;
     worker painter, loader, prefetcher;
@@ -74,6 +81,9 @@ void session_close(session *tab);
 bool session_receive(session *tab, const char *text);
 
 /* The rest is for the workers, with the lock held. */
+
+/* Whether `time` has come. If not, `*wake` is brought forward to it. */
+bool session_is_due(double time, double *wake);
 
 /* Sleeps until woken or until a time, which may be infinite. */
 void session_wait(session *tab, worker *self, double until);

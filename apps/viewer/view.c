@@ -162,25 +162,29 @@ static zg_status copy_with(const view *source, json_object *options, bool comple
     return status;
 }
 
-static zg_status reduced_copy(const view *source, double divisor, zg_scene **scene, zg_error *err) {
+static zg_status reduced_copy(const view *source, view_reduction reduction, zg_scene **scene,
+                              zg_error *err) {
     /* Rounding the height down keeps the smaller picture inside what the view has loaded. */
-    int width = (int)ceil(source->width / divisor);
-    divisor = (double)source->width / width;
+    int width = (int)ceil(source->width / reduction.divisor);
+    double divisor = (double)source->width / width;
     char size[32];
     snprintf(size, sizeof size, "%dx%d", width, (int)fmax(source->height / divisor, 1));
     json_object *options = json_object_new_object();
     bool complete =
         put(options, "size", json_object_new_string(size)) &&
         put(options, "pixel_size", json_object_new_double(source->pose.pixel_size * divisor)) &&
-        put(options, "lod_pixel_size", json_object_new_double(source->pose.pixel_size)) &&
+        put(options, "lod_pixel_size",
+            json_object_new_double(source->pose.pixel_size * reduction.coarsening)) &&
+        (reduction.coarsening == 1 ||
+         put(options, "level_blend", json_object_new_boolean(false))) &&
         put(options, "supersample", json_object_new_int(1));
     return copy_with(source, options, complete, scene, err);
 }
 
-zg_status view_scene(const view *source, double divisor, zg_cancel *cancel, zg_scene **scene,
-                     zg_error *err) {
-    zg_status status = divisor > 1 ? reduced_copy(source, divisor, scene, err)
-                                   : zg_scene_copy(source->scene, scene, err);
+zg_status view_scene(const view *source, view_reduction reduction, zg_cancel *cancel,
+                     zg_scene **scene, zg_error *err) {
+    zg_status status = reduction.divisor > 1 ? reduced_copy(source, reduction, scene, err)
+                                             : zg_scene_copy(source->scene, scene, err);
     if (!status)
         status = resolve_within(*scene, max_pane_pixels, cancel, err);
     if (status)

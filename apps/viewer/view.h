@@ -46,9 +46,17 @@ bool view_same_data(const view *a, const view *b);
 /* Whether most of what `old` needs is of use to `next`. */
 bool view_is_near(const view *old, const view *next);
 
-/* A resolved copy of the scene, `divisor` times smaller but drawn from the same levels. */
-zg_status view_scene(const view *source, double divisor, zg_cancel *cancel, zg_scene **scene,
-                     zg_error *err);
+/* How a draft is made cheaper than its view. */
+typedef struct {
+    double divisor;    /* of the picture's sides */
+    double coarsening; /* of the pixel size that levels are chosen by */
+} view_reduction;
+
+static const view_reduction unreduced = {1, 1};
+
+/* A resolved copy of the scene. */
+zg_status view_scene(const view *source, view_reduction reduction, zg_cancel *cancel,
+                     zg_scene **scene, zg_error *err);
 
 /* Where the motion from `before` to the view leads, nearest first. Returns how many poses. */
 int view_predict(const view *source, const view_pose *before, view_pose ahead[VIEW_MAX_AHEAD]);

@@ -19,7 +19,7 @@ INPUT_RATE = 120  # views a second, from a fast screen
 FIRST_PICTURES = """() => new Promise((resolve) => {
   const times = [];
   (function look() {
-    const canvas = document.querySelector('.picture');
+    const canvas = document.querySelector('.pane:not([hidden]) .picture');
     if (!times.length && canvas && canvas.width > 1) times.push(performance.now());
     if (document.querySelector('[data-state=ready]')) resolve([...times, performance.now()]);
     else setTimeout(look, 2);

@@ -94,6 +94,28 @@ def test_a_zoom_into_a_slow_store_is_never_blank_or_coarser_than_before(folder):
     assert all(decoded(frame.picture).min() > 50 for frame in frames)
 
 
+def test_a_small_draft_of_a_volume_is_coarser_in_an_orbit_but_not_in_a_zoom_inward(tmp_path):
+    data = np.random.default_rng(3).integers(0, 256, (64, 128, 128), np.uint8)
+    write_image(tmp_path / "volume.zarr", block_pyramid(data, [(2, 2, 2), (4, 4, 4)]))
+    with (
+        viewing(tmp_path / "volume.zarr") as viewer,
+        Tunnel(viewer.port, 1e5) as tunnel,
+        viewer.tab(tunnel.port) as tab,
+    ):
+        scene = viewer.scene(size=[256, 256], mode="mean", pixel_size=0.9, azimuth=20)
+
+        def levels(changes):
+            for change in changes:
+                tab.show(scene | change)
+                time.sleep(0.01)
+            return [frame.header["coarsest"] for frame in tab.settle()]
+
+        levels([{}])
+        orbit = levels({"azimuth": 80 - step} for step in range(61))
+        zoom = levels({"pixel_size": 0.9 - step / 600} for step in range(1, 60))
+    assert max(orbit) > 0 and orbit[-1] == 0 and set(zoom) == {0}
+
+
 def test_a_coarse_level_stands_in_while_the_fine_one_is_awaited(folder):
     release = threading.Event()
     with (
