@@ -81,6 +81,31 @@ static void exercise(const zg_image *image) {
         zg_measure_levels(image, &io, levels, NULL);
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
+
+/* Changed bytes mostly break the syntax, so every other change puts an awkward value for a number.
+ */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
+    static const char *const awkward[] = {"0",     "1",      "-1",  "2",    "0.999", "1.5",
+                                          "7",     "1023",   "1e9", "1e11", "-1e14", "1e-9",
+                                          "1e308", "1e-308", "NaN", "null", "[]",    "\"x\""};
+    static const char digits[] = "-.0123456789";
+    uint64_t random = zg_mix64(seed);
+    const char *value = awkward[(random >> 32) % ZG_COUNT(awkward)];
+    size_t length = strlen(value), start = 1 + (random >> 1) % (size + 1);
+    while (start < size && !(strchr("[,:", data[start - 1]) && strchr(digits, data[start])))
+        start++;
+    if (random & 1 || start >= size || size + length > capacity)
+        return LLVMFuzzerMutate(data, size, capacity);
+    size_t end = start;
+    while (end < size && strchr(digits, data[end]))
+        end++;
+    memmove(data + start + length, data + end, size - end);
+    for (size_t i = 0; i < length; i++)
+        data[start + i] = (uint8_t)value[i];
+    return size - (end - start) + length;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *folder;
     if (!folder) {

@@ -6,34 +6,26 @@
 
 enum { MAX_OPENED_LABELS = 32, MAX_LISTED_CHANNELS = 1024 };
 
-static json_object *put_object(zg_json_writer *out, json_object *parent, const char *key) {
-    return zg_json_put(out, parent, key, json_object_new_object());
-}
-
-static json_object *put_list(zg_json_writer *out, json_object *parent, const char *key) {
-    return zg_json_put(out, parent, key, json_object_new_array());
-}
-
 static void put_integer(zg_json_writer *out, json_object *parent, const char *key, int64_t value) {
     zg_json_put(out, parent, key, json_object_new_int64(value));
 }
 
 static void put_integers(zg_json_writer *out, json_object *parent, const char *key,
                          const int64_t *values, int count) {
-    json_object *list = put_list(out, parent, key);
+    json_object *list = zg_json_put_list(out, parent, key);
     for (int i = 0; i < count; i++)
         put_integer(out, list, NULL, values[i]);
 }
 
 static void put_bounds(zg_json_writer *out, json_object *into, const zg_box *box) {
-    json_object *bounds = put_object(out, into, "bounds");
+    json_object *bounds = zg_json_put_object(out, into, "bounds");
     zg_json_put_point(out, bounds, "low", box->low);
     zg_json_put_point(out, bounds, "high", box->high);
 }
 
 static void put_axes(const zg_image *image, zg_json_writer *out, json_object *into) {
     static const char *const space_names[] = {"x", "y", "z"};
-    json_object *list = put_list(out, into, "axes");
+    json_object *list = zg_json_put_list(out, into, "axes");
     for (int axis = 0; axis < image->rank; axis++) {
         const zg_axis *own = &image->axes[axis];
         const char *role = axis == image->channel_axis ? "channel"
@@ -45,7 +37,7 @@ static void put_axes(const zg_image *image, zg_json_writer *out, json_object *in
                 role = space_names[space];
                 step = zg_affine_edge(&image->to_world, space);
             }
-        json_object *entry = put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, NULL);
         zg_json_put_text(out, entry, "name", own->name);
         zg_json_put_text(out, entry, "role", role);
         put_integer(out, entry, "size", zg_image_size(image, axis));
@@ -55,7 +47,7 @@ static void put_axes(const zg_image *image, zg_json_writer *out, json_object *in
 }
 
 static void put_world(const zg_image *image, zg_json_writer *out, json_object *into) {
-    json_object *rows = put_list(out, into, "to_world");
+    json_object *rows = zg_json_put_list(out, into, "to_world");
     for (int row = 0; row < 3; row++)
         zg_json_put_numbers(out, rows, NULL, image->to_world.m[row], 4);
     zg_box voxels = zg_image_box(image), world = zg_affine_box(&image->to_world, &voxels);
@@ -63,10 +55,10 @@ static void put_world(const zg_image *image, zg_json_writer *out, json_object *i
 }
 
 static void put_channels(const zg_image *image, zg_json_writer *out, json_object *into) {
-    json_object *list = put_list(out, into, "channels");
+    json_object *list = zg_json_put_list(out, into, "channels");
     int64_t count = image->is_labels ? 0 : zg_image_size(image, image->channel_axis);
     for (int64_t i = 0; i < ZG_MIN(count, MAX_LISTED_CHANNELS); i++) {
-        json_object *entry = put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, NULL);
         put_integer(out, entry, "index", i);
         if ((size_t)i >= image->channel_count)
             continue;
@@ -94,9 +86,9 @@ static void put_outline(const zg_image *image, zg_json_writer *out, json_object 
 /* One that will not open is listed with the cause. */
 static zg_status put_labels(const zg_image *image, const zg_io *io, zg_json_writer *out,
                             json_object *into, zg_error *err) {
-    json_object *list = put_list(out, into, "labels");
+    json_object *list = zg_json_put_list(out, into, "labels");
     for (size_t i = 0; i < image->label_name_count; i++) {
-        json_object *entry = put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, NULL);
         zg_json_put_text(out, entry, "name", image->label_names[i]);
         zg_image *labels = NULL;
         zg_error cause;
@@ -175,9 +167,9 @@ static zg_status put_levels(const zg_image *image, zg_json_writer *out, json_obj
     for (int axis = 0; axis < 3; axis++)
         block[grid->space[axis]] = ldexp(1, grid->block_shift[axis]);
     zg_json_put_point(out, into, "brick", block);
-    json_object *list = put_list(out, into, "levels");
+    json_object *list = zg_json_put_list(out, into, "levels");
     for (int level = 0; level < image->level_count; level++) {
-        json_object *entry = put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, NULL);
         put_integer(out, entry, "level", level);
         put_storage(image, level, out, entry);
         put_bricks(grid, level, out, entry);
@@ -189,13 +181,13 @@ static zg_status put_levels(const zg_image *image, zg_json_writer *out, json_obj
 static void put_breaches(const zg_image *image, zg_json_writer *out, json_object *into) {
     static const char *const rules[] = {
         [ZG_BREACH_SCALE] = "scale", [ZG_BREACH_SHIFT] = "translation", [ZG_BREACH_END] = "end"};
-    json_object *list = put_list(out, into, "breaches");
+    json_object *list = zg_json_put_list(out, into, "breaches");
     for (int level = 1; level < image->level_count; level++)
         for (int axis = 0; axis < image->rank; axis++) {
             zg_breach breaches[ZG_MAX_BREACHES];
             int count = zg_contract_breaches(image, level, axis, breaches);
             for (const zg_breach *breach = breaches; breach < breaches + count; breach++) {
-                json_object *entry = put_object(out, list, NULL);
+                json_object *entry = zg_json_put_object(out, list, NULL);
                 put_integer(out, entry, "level", level);
                 zg_json_put_text(out, entry, "axis", image->axes[axis].name);
                 zg_json_put_text(out, entry, "rule", rules[breach->kind]);
@@ -217,16 +209,16 @@ zg_status zg_inspect_image(const zg_image *image, const zg_io *io, zg_json_write
     put_world(image, out, into);
     put_channels(image, out, into);
     ZG_TRY(put_labels(image, io, out, into, err));
-    json_object *wells = image->caption_count > 0 ? put_list(out, into, "wells") : NULL;
+    json_object *wells = image->caption_count > 0 ? zg_json_put_list(out, into, "wells") : NULL;
     for (size_t i = 0; i < image->caption_count; i++) {
-        json_object *entry = put_object(out, wells, NULL);
+        json_object *entry = zg_json_put_object(out, wells, NULL);
         zg_box box = zg_affine_box(&image->to_world, &image->captions[i].box);
         zg_json_put_text(out, entry, "name", image->captions[i].text);
         put_bounds(out, entry, &box);
     }
     ZG_TRY(put_levels(image, out, into, err));
     put_breaches(stored ? stored : image, out, into);
-    json_object *advice = put_list(out, into, "advice");
+    json_object *advice = zg_json_put_list(out, into, "advice");
     if (stored)
         zg_inspect_advise(stored, out, advice);
     return ZG_OK;
@@ -238,10 +230,10 @@ void zg_inspect_marks(const zg_marks_info *marks, zg_json_writer *out, json_obje
     put_integer(out, into, "time_points", marks->time_count);
     zg_json_put(out, into, "strokes", json_object_new_boolean(marks->has_strokes));
     put_bounds(out, into, &marks->bounds);
-    json_object *list = put_list(out, into, "columns");
+    json_object *list = zg_json_put_list(out, into, "columns");
     for (size_t i = 0; i < marks->field_count; i++) {
         const zg_mark_field *field = &marks->fields[i];
-        json_object *entry = put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, NULL);
         zg_json_put_text(out, entry, "name", field->name);
         if (field->is_text)
             put_integer(out, entry, "categories", (int64_t)field->category_count);

@@ -20,6 +20,16 @@ typedef struct {
 json_object *zg_json_put(zg_json_writer *out, json_object *parent, const char *key,
                          json_object *value);
 
+static inline json_object *zg_json_put_list(zg_json_writer *out, json_object *parent,
+                                            const char *key) {
+    return zg_json_put(out, parent, key, json_object_new_array());
+}
+
+static inline json_object *zg_json_put_object(zg_json_writer *out, json_object *parent,
+                                              const char *key) {
+    return zg_json_put(out, parent, key, json_object_new_object());
+}
+
 /* These write null for NULL text, and for a number that is not finite. */
 void zg_json_put_text(zg_json_writer *out, json_object *parent, const char *key, const char *text);
 void zg_json_put_number(zg_json_writer *out, json_object *parent, const char *key, double value);

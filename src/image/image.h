@@ -107,6 +107,11 @@ static inline int64_t zg_level_nearest(const zg_level *level, int axis, double p
     return (int64_t)fmin(fmax(u, 0), (double)(level->shape[axis] - 1));
 }
 
+static inline bool zg_image_is_space(const zg_image *image, int axis) {
+    return axis == image->space_axis[ZG_X] || axis == image->space_axis[ZG_Y] ||
+           axis == image->space_axis[ZG_Z];
+}
+
 /* Level 0's length along `axis`; 1 for -1. */
 static inline int64_t zg_image_size(const zg_image *image, int axis) {
     return axis < 0 ? 1 : image->levels[0].shape[axis];

@@ -16,11 +16,6 @@
 /* The most that writing a voxel size with few digits is taken to change a ratio. */
 #define ROUNDING 0.02
 
-static bool is_space(const zg_image *image, int axis) {
-    return axis == image->space_axis[ZG_X] || axis == image->space_axis[ZG_Y] ||
-           axis == image->space_axis[ZG_Z];
-}
-
 static double shape_ratio(const zg_image *image, int level, int axis) {
     return (double)image->levels[0].shape[axis] / (double)image->levels[level].shape[axis];
 }
@@ -101,7 +96,8 @@ static zg_status place_by_metadata(zg_image *image, int level, const zg_matrix *
     ZG_TRY(solve_shift(finest, own, placed->shift, err));
     for (int axis = 0; axis < image->rank; axis++) {
         /* Writers that double every number do not mean that channels or time points moved. */
-        if (!is_space(image, axis) && placed->shape[axis] == image->levels[0].shape[axis]) {
+        if (!zg_image_is_space(image, axis) &&
+            placed->shape[axis] == image->levels[0].shape[axis]) {
             placed->scale[axis] = 1;
             placed->shift[axis] = 0;
         } else {
@@ -221,7 +217,7 @@ zg_status zg_ome_world_place(zg_image *image, const zg_matrix *map, const zg_ome
     zg_ome_axes voxels = {.rank = image->rank};
     for (int axis = 0; axis < image->rank; axis++) {
         voxels.axis[axis].role = ZG_ROLE_OTHER;
-        if (!is_space(image, axis))
+        if (!zg_image_is_space(image, axis))
             ZG_TRY(place_other_axis(image, axis, map, world, err));
     }
     for (zg_axis_role role = ZG_ROLE_X; role <= ZG_ROLE_Z; role++) {

@@ -69,7 +69,7 @@ static zg_status list_contacts(assembly *work, zg_error *err) {
     for (size_t i = 0; i < work->canvas_count; i++)
         find_contacts(work, &work->canvases[i]);
     work->contacts = calloc(work->contact_count + 1, sizeof *work->contacts);
-    work->touched = (zg_canvas **)calloc(work->contact_count + 1, sizeof *work->touched);
+    work->touched = (zg_canvas **)calloc(work->contact_count + 1, sizeof(zg_canvas *));
     work->tiles = calloc(work->contact_count + 1, sizeof *work->tiles);
     if (!work->contacts || !work->touched || !work->tiles)
         return zg_out_of_memory(err);

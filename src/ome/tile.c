@@ -1,5 +1,6 @@
 #include "ome/tile.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -164,6 +165,7 @@ static void copy_row(zg_dtype from, const void *in, int64_t stride, int64_t coun
 static void paint_canvas(const zg_tile *tile, const zg_region *part, const zg_chunk *chunk,
                          const zg_region *shown, zg_canvas *canvas) {
     int rank = tile->image->rank, last = rank - 1;
+    assert(rank >= 1 && rank <= ZG_MAX_RANK);
     zg_dtype stored = tile->image->levels[tile->level].dtype;
     int64_t in_size = (int64_t)zg_dtype_size(stored),
             out_size = (int64_t)zg_dtype_size(tile->dtype);

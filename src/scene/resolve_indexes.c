@@ -166,11 +166,6 @@ static zg_status check_entry(const zg_scene *scene, const char *name, int64_t in
     return no_such_axis(scene, name, err);
 }
 
-static bool is_space_axis(const zg_image *image, int axis) {
-    return axis == image->space_axis[0] || axis == image->space_axis[1] ||
-           axis == image->space_axis[2];
-}
-
 static int64_t index_or_default(const zg_scene *scene, const zg_image *image, int axis) {
     int64_t index = zg_scene_index_on(scene, image, axis);
     return ZG_CLAMP(index < 0 ? image->default_index[axis] : index, 0,
@@ -201,7 +196,7 @@ static zg_status resolve_layer(zg_scene *scene, int at, const zg_layer *clock, z
                            shown_timeline(parent).count > 1;
             layer->index[axis] = matching_index(scene, layer, follows ? parent : clock);
         } else if (axis != image->time_axis && axis != image->channel_axis &&
-                   !is_space_axis(image, axis)) {
+                   !zg_image_is_space(image, axis)) {
             layer->index[axis] = index_or_default(scene, image, axis);
             if (zg_scene_index_on(scene, image, axis) < 0 && scene->at.count < ZG_MAX_RANK)
                 ZG_TRY(zg_scene_set_index(scene, image->axes[axis].name, layer->index[axis], err));
