@@ -24,6 +24,14 @@ static inline double zg_length(const double a[3]) {
     return sqrt(zg_dot(a, a));
 }
 
+static inline bool zg_affine_equal(const zg_affine *a, const zg_affine *b) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            if (a->m[row][column] != b->m[row][column])
+                return false;
+    return true;
+}
+
 zg_affine zg_affine_identity(void);
 
 /* `first`, then `second`. */

@@ -98,14 +98,6 @@ static bool broadcast(const zg_image *labels, const zg_image *image, zg_affine *
     return changed;
 }
 
-static bool same_map(const zg_affine *a, const zg_affine *b) {
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++)
-            if (a->m[row][column] != b->m[row][column])
-                return false;
-    return true;
-}
-
 static zg_status place_over(const zg_ome_reader *reader, const zg_multiscale *owner,
                             zg_multiscale *placed, zg_error *err) {
     const zg_image *image = owner->image;
@@ -113,7 +105,7 @@ static zg_status place_over(const zg_ome_reader *reader, const zg_multiscale *ow
     bool linked = false;
     ZG_TRY(zg_ome_follow_link(reader, owner, placed, &linked, err));
     zg_affine change_unit = zg_affine_identity(), from_world, to_voxels = zg_affine_identity();
-    bool moved = !same_map(&owner->own_world, &image->to_world);
+    bool moved = !zg_affine_equal(&owner->own_world, &image->to_world);
     const char *unit = moved ? zg_ome_world_unit(&owner->system) : space_unit(image);
     for (int axis = 0; axis < 3; axis++)
         if (labels->space_axis[axis] >= 0)

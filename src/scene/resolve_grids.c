@@ -6,14 +6,6 @@
 #include "ome/units.h"
 #include "scene/resolve.h"
 
-static bool same_map(const zg_affine *a, const zg_affine *b) {
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++)
-            if (a->m[row][column] != b->m[row][column])
-                return false;
-    return true;
-}
-
 static const char *stored_unit(const zg_image *image) {
     return image->space_axis[ZG_X] < 0 ? "" : image->axes[image->space_axis[ZG_X]].unit;
 }
@@ -24,7 +16,7 @@ static const char *layer_unit(const zg_layer *layer) {
 
 static bool is_calibrated(const zg_image *image) {
     zg_affine identity = zg_affine_identity();
-    return *stored_unit(image) || !same_map(&image->to_world, &identity);
+    return *stored_unit(image) || !zg_affine_equal(&image->to_world, &identity);
 }
 
 /* Labels of their image's shape are a segmentation of it, unless both say otherwise. */
@@ -34,7 +26,7 @@ static bool on_same_grid(const zg_image *labels, const zg_image *image) {
             zg_image_size(image, image->space_axis[axis]))
             return false;
     return !is_calibrated(labels) || !is_calibrated(image) ||
-           (same_map(&labels->to_world, &image->to_world) &&
+           (zg_affine_equal(&labels->to_world, &image->to_world) &&
             zg_unit_ratio(stored_unit(labels), stored_unit(image)) == 1);
 }
 
@@ -82,7 +74,7 @@ static zg_affine following_map(const zg_layer *labels, const zg_layer *leader) {
     zg_affine map =
         in_unit(labels->stored->to_world, stored_unit(labels->stored), stored_unit(image));
     zg_affine to_voxels;
-    if (same_map(&leader->to_world, &image->to_world) ||
+    if (zg_affine_equal(&leader->to_world, &image->to_world) ||
         !zg_affine_invert(&image->to_world, &to_voxels))
         return map;
     map = zg_affine_then(&map, &to_voxels);
@@ -167,13 +159,14 @@ static void native_warp(zg_scene *scene, const zg_layer *layer) {
     square.m[2][2] = copysign(zg_affine_edge(&layer->to_world, ZG_Z), layer->to_world.m[2][2]);
     for (int row = 0; row < 3; row++)
         square.m[row][3] = layer->to_world.m[row][3];
-    if (same_map(&square, &layer->to_world) || !zg_affine_invert(&layer->to_world, &to_voxels))
+    if (zg_affine_equal(&square, &layer->to_world) ||
+        !zg_affine_invert(&layer->to_world, &to_voxels))
         return;
     zg_affine original = layer->to_world;
     scene->warp = zg_affine_then(&to_voxels, &square);
     for (zg_layer *each = scene->layers; each < scene->layers + scene->layer_count; each++)
         if (each->kind != ZG_LAYER_MARKS)
-            each->to_world = same_map(&each->to_world, &original)
+            each->to_world = zg_affine_equal(&each->to_world, &original)
                                  ? square
                                  : zg_affine_then(&each->to_world, &scene->warp);
 }
