@@ -35,8 +35,8 @@ static cl_mem load_volume(cl_context context, const char *store, size_t *edge) {
     *edge = (size_t)all.size[image->rank - 1];
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE3D,
                            .image_width = *edge,
-                           .image_height = *edge,
-                           .image_depth = *edge};
+                           .image_height = (size_t)all.size[image->rank - 2],
+                           .image_depth = (size_t)all.size[image->rank - 3]};
     cl_int code = CL_SUCCESS;
     cl_mem volume = create_image(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                                  &(cl_image_format){CL_R, CL_UNORM_INT16}, &shape, voxels, &code);

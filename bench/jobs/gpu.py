@@ -1,0 +1,89 @@
+"""The GPU: its kernels beside a hardware-texture ray caster, whole frames, and whole movies."""
+
+import json
+import os
+import re
+import statistics
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ..contests import LEVEL_0, fitted
+from ..datasets import dataset
+from ..measure import ROOT, Figure, Job, Words, cold, output_of, reported, tool, ziggurat
+
+Side = Callable[[Path], Figure]
+VIEWS, LAPS = 8, 9
+
+
+def orbit(name: str, mode: str, device: str, frames: int, degrees: int) -> list[object]:
+    view = [*fitted(name, mode)().arguments(), *LEVEL_0, "--device", device]
+    return ziggurat("movie", *view, "--orbit", degrees, "--frames", frames)
+
+
+def over_views(times: list[float]) -> float:
+    """The mean of each view's median."""
+    assert len(times) == VIEWS * LAPS
+    return statistics.mean(statistics.median(times[view::VIEWS]) for view in range(VIEWS))
+
+
+def kernel(name: str, mode: str) -> Side:
+    def measure(folder: Path) -> Figure:
+        command = [*orbit(name, mode, "gpu", VIEWS * LAPS, 360 * LAPS), "-o", folder / "%04d.jpg"]
+        profiled = os.environ | {"ZIGGURAT_OPENCL_PROFILE": "1"}
+        done = subprocess.run(list(map(str, command)), env=profiled, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return Figure(over_views([float(ms) for ms in re.findall(r"cast (\S+) ms", done.stderr)]))
+
+    return measure
+
+
+def baseline(name: str, mode: str) -> Side:
+    def measure(folder: Path) -> Figure:
+        program, source = tool("bench/bench_baseline"), ROOT / "bench" / "baseline.cl"
+        return reported([program, dataset(name), mode, source, folder / "0000.pgm"])
+
+    return measure
+
+
+def frame(name: str, mode: str, device: str, *options: object) -> Side:
+    """From the scene to the pixels in the caller's memory."""
+
+    def measure(folder: Path) -> Figure:
+        output = ["--stats", folder / "stats.json", "-o", folder / "%04d.jpg"]
+        output_of([*orbit(name, mode, device, VIEWS * LAPS, 360 * LAPS), *options, *output])
+        stats = json.loads((folder / "stats.json").read_text())
+        return Figure(over_views(stats["frame_ms"]), note=stats["device"])
+
+    return measure
+
+
+def movie(command: Callable[[str], Words], output: str, device: str) -> Side:
+    return lambda folder: cold([*command(device), "-o", folder / output], 1)
+
+
+def turntable(device: str) -> Words:
+    return orbit("nuclei", "mip", device, 720, 360)
+
+
+def time_series(device: str) -> Words:
+    view = [*fitted("series", "mip")().arguments(), *LEVEL_0, "--device", device]
+    return ziggurat("movie", *view, "--play", "t")
+
+
+def jobs() -> Iterator[Job]:
+    for name, target in (("nuclei", "1x"), ("dense", "0.67x")):
+        for mode in ("mip", "composite"):
+            peers = {"texture": baseline(name, mode)}
+            yield Job(f"gpu-kernel-{mode}-{name}", kernel(name, mode), peers, target)
+        for mode in ("mip", "composite", "iso"):
+            peers = {"cpu": frame(name, mode, "cpu")}
+            yield Job(f"gpu-frame-{mode}-{name}", frame(name, mode, "gpu"), peers, "under 1.5 ms")
+    for title, command in (("orbit", turntable), ("series", time_series)):
+        for kind, output in (("jpeg", "%04d.jpg"), ("png", "%04d.png"), ("video", "out.mp4")):
+            peers = {"cpu": movie(command, output, "cpu")}
+            yield Job(f"gpu-movie-{title}-{kind}", movie(command, output, "gpu"), peers)
+    for mode in ("mip", "composite"):
+        fewer = {f"{n}-threads": frame("nuclei", mode, "cpu", "--threads", n) for n in (8, 4, 2, 1)}
+        yield Job(f"threads-{mode}", frame("nuclei", mode, "cpu"), fewer)
