@@ -57,6 +57,7 @@ demo: packages-build all
 test: packages-build-test $(environment) all
 	meson test -C build --print-errorlogs
 	$(pytest) --junitxml build/pytest.xml
+	ZIGGURAT_DEVICE=opencl:0 $(pytest) tests/render --junitxml build/pytest-opencl.xml
 
 lint: packages-build-lint $(environment) all
 	$(PYTHON) .ci/lint.py

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-REPORTS = ("pytest.xml", "meson-logs/testlog.junit.xml")
+REPORTS = ("pytest.xml", "pytest-opencl.xml", "meson-logs/testlog.junit.xml")
 
 
 def main(failed_targets: list[str]) -> int:

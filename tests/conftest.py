@@ -6,6 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from support import PROGRAM
+
+# Compiled kernels stay out of the user's own cache, and PoCL compiles each program only once.
+os.environ["XDG_CACHE_HOME"] = str(PROGRAM.parent / "cache")
+os.environ["POCL_CACHE_DIR"] = str(PROGRAM.parent / "cache" / "pocl")
+os.environ["POCL_WORK_GROUP_SPECIALIZATION"] = "0"
+
 
 @pytest.fixture(scope="session")
 def corpus_folder():

@@ -126,7 +126,8 @@ zg_status zg_cpu_open(const char *variant, zg_cache *cache, zg_device **device, 
         if (!cpu)
             return zg_out_of_memory(err);
         size_t bytes = 0;
-        cpu->device = (zg_device){.capacity = SIZE_MAX, .run = run_job, .close = close_device};
+        cpu->device = (zg_device){
+            .capacity = SIZE_MAX, .plane_bytes = SIZE_MAX, .run = run_job, .close = close_device};
         snprintf(cpu->device.name, sizeof cpu->device.name, "cpu (%s)", variants[i].name);
         cpu->kernel = variants[i].kernel;
         cpu->atlas = zg_cache_atlas(cache, &bytes);

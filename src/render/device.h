@@ -34,6 +34,7 @@ typedef struct zg_device zg_device;
 struct zg_device {
     char name[ZG_NAME_SIZE];
     size_t capacity; /* bytes of slots that one job may use, if the device has a limit of its own */
+    size_t plane_bytes; /* likewise for all its planes, if the device holds them whole */
     /* Returns when the output is written. `*waiting` says that some ray met a missing brick. */
     zg_status (*run)(zg_device *device, const zg_job *job, const zg_io *io, bool *waiting,
                      zg_error *err);

@@ -7,9 +7,6 @@
 #include "render/band.h"
 #include "render/overlay.h"
 
-/* A GPU holds every plane for a whole band. */
-static const double MOST_DEVICE_PLANE_BYTES = 512e6;
-
 typedef struct {
     zg_renderer *renderer;
     const zg_plan *plan;
@@ -106,7 +103,7 @@ static bool within_budget(const frame *f, const zg_band *band, const zg_needs *n
     double per_pixel = 4.0 * zg_band_kept_planes(f->plan, needs) + (drawn_in_place(f) ? 0 : 3) +
                        (f->plan->deep_marks ? 12 : 0);
     return pixels * per_pixel <= (double)f->renderer->plane_bytes &&
-           pixels * 4 * f->plan->plane_count <= MOST_DEVICE_PLANE_BYTES;
+           pixels * 4 * f->plan->plane_count <= (double)f->renderer->device->plane_bytes;
 }
 
 /* A band is a crop of the view, so how a frame is cut cannot show. */

@@ -12,7 +12,7 @@
 #include "render/opencl_programs.h"
 #include "render/opencl_split.h"
 
-enum { QUEUES = 2, BANDS_IN_FLIGHT = 4, BAND_ALIGNMENT = 64 };
+enum { QUEUES = 2, BANDS_IN_FLIGHT = 4, BAND_ALIGNMENT = 64, MOST_PLANE_BYTES = 512 << 20 };
 
 /* In the order of the kernel's arguments, after the atlas. */
 enum { WORDS, PLANES, OVERLAY_RGBA, OVERLAY_DEPTH, OUTPUT, WAITING, BUFFERS };
@@ -264,6 +264,11 @@ static size_t atlas_limit(const zg_opencl_info *info, const zg_cache *cache) {
     return ZG_MIN(ZG_MIN(info->memory / 2, info->largest_buffer), zg_cache_capacity(cache));
 }
 
+/* With room to spare for padding, and for pictures, which are never larger than the planes. */
+static size_t plane_limit(const zg_opencl_info *info) {
+    return ZG_MIN(ZG_MIN(info->memory / 16, info->largest_buffer / 4), MOST_PLANE_BYTES);
+}
+
 zg_status zg_opencl_open(const zg_opencl_info *info, zg_cache *cache, zg_device **device,
                          zg_error *err) {
     if (info->unusable)
@@ -272,8 +277,10 @@ zg_status zg_opencl_open(const zg_opencl_info *info, zg_cache *cache, zg_device 
     opencl_device *made = calloc(1, sizeof *made);
     if (!made)
         return zg_out_of_memory(err);
-    made->base =
-        (zg_device){.capacity = atlas_limit(info, cache), .run = run, .close = close_device};
+    made->base = (zg_device){.capacity = atlas_limit(info, cache),
+                             .plane_bytes = plane_limit(info),
+                             .run = run,
+                             .close = close_device};
     snprintf(made->base.name, sizeof made->base.name, "opencl:%d (%.100s)", info->index,
              info->name);
     made->profiled = getenv("ZIGGURAT_OPENCL_PROFILE") != NULL;

@@ -117,18 +117,19 @@ static zg_status stage_slots(void *context, size_t task, int worker, zg_error *e
 /* One stage is filled while the others travel. */
 static zg_status send(zg_mirror *mirror, const upload_list *missing, const zg_io *io,
                       zg_error *err) {
+    size_t stage_bytes = ZG_MIN(STAGE_BYTES, mirror->limit / ZG_UPLOAD_STAGES);
     for (size_t first = 0; first < missing->count;) {
         staging run = {mirror, missing->items + first, 1, NULL};
         size_t bytes = run.items[0].bytes;
         while (first + run.count < missing->count &&
-               bytes + run.items[run.count].bytes <= STAGE_BYTES)
+               bytes + run.items[run.count].bytes <= stage_bytes)
             bytes += run.items[run.count++].bytes;
         first += run.count;
         int turn = mirror->next_stage = (mirror->next_stage + 1) % ZG_UPLOAD_STAGES;
         ZG_TRY(zg_check_cancel(io->cancel, err));
         ZG_TRY(zg_opencl_await(&mirror->sent[turn], "uploading bricks", err));
         ZG_TRY(zg_opencl_reserve_pinned(mirror->device, mirror->queue, &mirror->stages[turn],
-                                        ZG_MAX(bytes, ZG_MIN(2 * missing->bytes, STAGE_BYTES)),
+                                        ZG_MAX(bytes, ZG_MIN(2 * missing->bytes, stage_bytes)),
                                         err));
         run.stage = mirror->stages[turn].host;
         ZG_TRY(zg_pool_run(io->pool, (size_t)zg_ceil_div((int64_t)run.count, SLOTS_PER_TASK),

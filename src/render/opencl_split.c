@@ -6,7 +6,12 @@
 /* Watchdogs allow two seconds or more. The cost of a sample is several times what we measure. */
 static const double LAUNCH_SECONDS = 0.2, CYCLES_PER_SAMPLE = 1000;
 
-enum { SHADED_COST = 8, OVERLAPPED_BANDS = 4, LEAST_BAND_PIXELS = 1 << 17 };
+enum {
+    SHADED_COST = 8,
+    OVERLAPPED_BANDS = 4,
+    LEAST_BAND_PIXELS = 1 << 17,
+    MOST_BAND_PIXELS = 1 << 20
+};
 
 /* The most samples that one ray can take from a tap, with nothing skipped. */
 static double tap_samples(const zg_cast *cast, const zg_tap *tap) {
@@ -42,8 +47,8 @@ zg_launch_size zg_opencl_split(const zg_opencl_info *info, const zg_job *job, bo
     for (int step = 0; step < job->step_count; step++)
         samples = fmax(samples, step_samples(job->words, job->steps[step]));
     double rays = LAUNCH_SECONDS * info->lane_cycles / CYCLES_PER_SAMPLE / samples;
-    double overlapped =
-        fmax((double)job->width * job->height / OVERLAPPED_BANDS, LEAST_BAND_PIXELS);
+    double overlapped = ZG_CLAMP((double)job->width * job->height / OVERLAPPED_BANDS,
+                                 LEAST_BAND_PIXELS, MOST_BAND_PIXELS);
     if (overlap && (job->rgb || job->values))
         rays = fmin(rays, overlapped + (ZG_GROUP_ROWS - 1.0) * job->width);
     return (zg_launch_size){

@@ -1,7 +1,8 @@
-/* An OpenCL layer that passes any device off as a GPU, so that tests reach what only GPUs do. Name
- * it in $OPENCL_LAYERS. These variables shape the disguise:
+/* An OpenCL layer that disguises a device, so that tests reach what only GPUs and their failures
+ * do. Name it in $OPENCL_LAYERS. These variables shape the disguise:
  *
- *     DISGUISE_UNITS   compute units, of 128 lanes at 1 GHz
+ *     DISGUISE_GPU     the device is a GPU
+ *     DISGUISE_UNITS   its compute units, at 1 GHz
  *     DISGUISE_BUFFER  bytes in the largest buffer
  *     DISGUISE_FAIL    "build" or "launch": that call fails
  *     DISGUISE_LOG     a file that gets a line for each compilation, upload and launch */
@@ -32,7 +33,9 @@ static cl_int describe(cl_device_id device, cl_device_info what, size_t size, vo
     cl_int code = real->clGetDeviceInfo(device, what, size, value, length);
     const char *units = getenv("DISGUISE_UNITS"), *buffer = getenv("DISGUISE_BUFFER");
     if (value && what == CL_DEVICE_TYPE)
-        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+        *(cl_device_type *)value = getenv("DISGUISE_GPU") ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+    if (value && what == CL_DEVICE_NAME)
+        snprintf(value, size, "Disguised");
     if (value && what == CL_DEVICE_VENDOR_ID)
         *(cl_uint *)value = 0;
     if (value && what == CL_DEVICE_MAX_CLOCK_FREQUENCY)
