@@ -10,7 +10,7 @@ static const double DEVIATIONS = 6;
 
 /* The shares of the grain by which it must change: for good, in the frame or in a region, or for a
  * moment. */
-static const double FRAME_SHARE = 0.08, REGION_SHARE = 0.25, BEAT_SHARE = 0.4;
+static const double FRAME_SHARE = 0.12, REGION_SHARE = 0.25, BEAT_SHARE = 0.4;
 
 const char *const zg_measure_names[] = {"tone", "struct", "change of grain"};
 
@@ -74,7 +74,10 @@ static bool grain_pops(const zg_series *series, int pair, int region, double exc
     for (int k = ZG_MAX(pair - BEAT_PAIRS, 0); k <= ZG_MIN(pair + BEAT_PAIRS, last); k++)
         lasting += series->steps[k].grain_change[region] - trend;
     bool lasts = pair > 0 && pair < last && lasting / (step->grain_change[region] - trend) > 0.7;
-    return excess > grain * (!lasts ? BEAT_SHARE : region ? REGION_SHARE : FRAME_SHARE);
+    /* Longer steps than the standard 5% take more of a smooth change at once. */
+    double strides = fabs(log(step[1].pixel_size / step->pixel_size)) / 0.05;
+    double share = region ? REGION_SHARE : ZG_CLAMP(FRAME_SHARE * strides, FRAME_SHARE, REGION_SHARE);
+    return excess > grain * (lasts ? share : BEAT_SHARE);
 }
 
 static bool is_real(const zg_series *series, const zg_outlier *spike) {

@@ -94,8 +94,14 @@ def test_the_demo_is_steady(tmp_path, view):
             {"labels": 0, "pixel_size": 2},
         ),
         ("fractal-nuclei-v04", "my_image", {}),
-        ("ome-zarr-py-cat-noninteger-v04", "cat.ome.zarr", {"pixel_size": 8}),
+        ("ome-zarr-py-cat-noninteger-v04", "cat.ome.zarr", {"pixel_size": 8, "placement": "measured"}),
     ],
 )
 def test_real_data_raises_no_alarm(corpus, tmp_path, archive, name, view):
     zoomtest(corpus(archive) / name, folder=tmp_path, status=0, size=(320, 180), **view)
+
+
+def test_a_real_store_whose_levels_are_misplaced(corpus, tmp_path):
+    store = corpus("ome-zarr-py-cat-noninteger-v04") / "cat.ome.zarr"
+    report = zoomtest(store, folder=tmp_path, status=1, size=(320, 180), pixel_size=2.5, zoom_to=1, frames=20)
+    assert report["level_shifts"][0]["voxels"]["y"] == pytest.approx(-0.5, abs=0.05)
