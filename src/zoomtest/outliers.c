@@ -76,7 +76,8 @@ static bool grain_pops(const zg_series *series, int pair, int region, double exc
     bool lasts = pair > 0 && pair < last && lasting / (step->grain_change[region] - trend) > 0.7;
     /* Longer steps than the standard 5% take more of a smooth change at once. */
     double strides = fabs(log(step[1].pixel_size / step->pixel_size)) / 0.05;
-    double share = region ? REGION_SHARE : ZG_CLAMP(FRAME_SHARE * strides, FRAME_SHARE, REGION_SHARE);
+    double share =
+        region ? REGION_SHARE : ZG_CLAMP(FRAME_SHARE * strides, FRAME_SHARE, REGION_SHARE);
     return excess > grain * (lasts ? share : BEAT_SHARE);
 }
 

@@ -186,11 +186,8 @@ static void write_frame(const zg_report *report, const zg_sheet *sheet, int plac
     fputs("<figure>", out);
     write_picture(report, &sheet->frames[place], "A frame",
                   sheet->about ? sheet->about->region : 0);
-    if (sheet->details[place].size > 0) {
-        fputs("<div class='sharp'>", out);
-        write_picture(report, &sheet->details[place], "A part of it, not shrunk", 0);
-        fputs("</div>", out);
-    }
+    if (sheet->details[place].size > 0)
+        write_picture(report, &sheet->details[place], "A close-up of it", 0);
     fprintf(out,
             "<figcaption><b>Frame %d</b><dl><dt>pixel size<dd>%.4g<dt>mean tone<dd>%.2f"
             "<dt>grain<dd>%.2f",
@@ -223,7 +220,7 @@ static void write_sheet(const zg_report *report, const zg_sheet *sheet) {
             "<figcaption><b>Change from %d to %d</b><br>Orange is lighter and blue darker, in full "
             "at %g levels.%s</figcaption></figure></div>\n",
             sheet->pair, sheet->pair + 1, sheet->difference_range,
-            sheet->detail.width ? " The second row is a part of each frame, not shrunk." : "");
+            sheet->detail.width ? " The second row is a close-up." : "");
 }
 
 void zg_report_look(const zg_report *report) {

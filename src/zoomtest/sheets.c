@@ -53,8 +53,9 @@ static zg_status make_detail(const studio *self, zg_rect part, zg_encoded *out, 
     return encode(self, part.width, part.height, out, err);
 }
 
-/* Fills `means`, and returns the largest in size. */
-static double shrink_plane(const studio *self, const zg_plane *plane, double scale) {
+/* Fills `means`, and returns the largest in size within a region. */
+static double shrink_plane(const studio *self, const zg_plane *plane, double scale, int region) {
+    zg_rect rect = zg_gauge_region(&self->trial->gauge, region);
     double most = 0;
     for (int y = 0, at = 0; y < self->height; y++) {
         for (int x = 0; x < self->width; x++, at++) {
@@ -63,7 +64,9 @@ static double shrink_plane(const studio *self, const zg_plane *plane, double sca
                 for (int i = 0; i < self->factor; i++)
                     sum += zg_plane_row(plane, y * self->factor + j)[x * self->factor + i];
             self->means[at] = (float)(sum * scale / (self->factor * self->factor));
-            most = fmax(most, fabsf(self->means[at]));
+            int column = x * self->factor - rect.left, row = y * self->factor - rect.top;
+            if (column >= 0 && column < rect.width && row >= 0 && row < rect.height)
+                most = fmax(most, fabsf(self->means[at]));
         }
     }
     return most;
@@ -81,7 +84,8 @@ static zg_status make_difference(const studio *self, zg_sheet *sheet, zg_error *
     for (int row = 0; row < blurred->height; row++)
         zg_blur_row(&gauge->difference, &blur, row, gauge->scratch.data,
                     zg_plane_row(blurred, row));
-    double most = shrink_plane(self, blurred, gauge->settings.ratio > 1 ? -1 : 1);
+    double most = shrink_plane(self, blurred, gauge->settings.ratio > 1 ? -1 : 1,
+                               sheet->about ? sheet->about->region : 0);
     sheet->difference_range = fmax(ceil(0.7 * most), 4);
     for (int i = 0; i < self->width * self->height; i++) {
         double share = fmin(fabsf(self->means[i]) / sheet->difference_range, 1);
@@ -95,10 +99,10 @@ static zg_status make_churn_map(const studio *self, zg_error *err) {
     zg_trial *trial = self->trial;
     float colors[ZG_COLOR_STEPS][3];
     ZG_TRY(zg_color_table(ZG_CHURN_COLORS, colors, &(bool){false}, err));
-    double most = shrink_plane(self, &trial->churn_map, 1.0 / (trial->series.count - 1));
+    double most = shrink_plane(self, &trial->churn_map, 1.0 / (trial->series.count - 1), 0);
     trial->churn_range = fmax(ceil(2 * most) / 2, 1);
     for (int i = 0; i < self->width * self->height; i++) {
-        long step = lround(self->means[i] / trial->churn_range * (ZG_COLOR_STEPS - 1));
+        long step = lround(fmin(self->means[i] / trial->churn_range, 1) * (ZG_COLOR_STEPS - 1));
         for (int c = 0; c < 3; c++)
             self->small[3 * i + c] = (uint8_t)lroundf(255 * colors[step][c]);
     }

@@ -183,7 +183,7 @@ static zg_status trace(void *user, const zg_frame_request *request, int column, 
                        size_t capacity, zg_error *err) {
     state *self = user;
     if (request->layer == ANNOTATIONS) {
-        snprintf(json, capacity, "{\"writer\": \"an annotation, which is fixed to the screen\"}");
+        snprintf(json, capacity, "{\"writer\": \"a scale bar, timestamp or legend\"}");
         return ZG_OK;
     }
     frame_of(self, self->scene, request);
