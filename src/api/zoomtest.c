@@ -172,6 +172,8 @@ static zg_status open_subject(zg_zoomtest *test, zg_cancel *cancel, zg_error *er
         trial->subject = (zg_subject){.source = test->source, .name = "a renderer"};
         return ZG_OK;
     }
+    /* Nobody asked for them, and text of one size can only churn. */
+    test->scene->captions = false;
     ZG_TRY(zg_scene_resolve(test->scene, cancel, err));
     ZG_TRY(zg_renderer_choose_device(renderer, test->scene,
                                      test->frames > 0 ? test->frames : STANDARD_FRAMES, err));

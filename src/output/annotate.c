@@ -98,8 +98,10 @@ static zg_status draw_caption(const zg_view *view, const zg_layer *layer, const 
                           err);
 }
 
-static size_t caption_count(const zg_layer *layer) {
-    return layer->visible && layer->kind == ZG_LAYER_IMAGE ? layer->image->caption_count : 0;
+static size_t caption_count(const zg_scene *scene, const zg_layer *layer) {
+    bool wanted = scene->captions && !scene->native;
+    return wanted && layer->visible && layer->kind == ZG_LAYER_IMAGE ? layer->image->caption_count
+                                                                     : 0;
 }
 
 static bool has_legend(const zg_layer *layer) {
@@ -109,7 +111,7 @@ static bool has_legend(const zg_layer *layer) {
 static zg_status draw_all(const zg_scene *scene, const zg_canvas *canvas, zg_error *err) {
     zg_view view = zg_view_of(&scene->camera);
     for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++)
-        for (size_t i = 0; i < caption_count(layer); i++)
+        for (size_t i = 0; i < caption_count(scene, layer); i++)
             ZG_TRY(draw_caption(&view, layer, &layer->image->captions[i], canvas, err));
     for (int i = 0, top = canvas->text_size / 2; i < scene->layer_count; i++) {
         zg_legend legend;
@@ -130,7 +132,7 @@ static zg_status draw_all(const zg_scene *scene, const zg_canvas *canvas, zg_err
 bool zg_has_annotations(const zg_scene *scene) {
     bool any = scene->scale_bar || scene->timestamp;
     for (int i = 0; i < scene->layer_count; i++)
-        any |= caption_count(&scene->layers[i]) > 0 || has_legend(&scene->layers[i]);
+        any |= caption_count(scene, &scene->layers[i]) > 0 || has_legend(&scene->layers[i]);
     return any;
 }
 

@@ -88,11 +88,18 @@ static void move_owner(zg_option_scope scope, void *owner, const void *goal, dou
                        share);
 }
 
+static void move_mark_size(zg_mark_size *size, const zg_mark_size *goal, double share) {
+    if (size->in_pixels == goal->in_pixels)
+        move_numbers(&size->value, &goal->value, 1, true, share);
+}
+
 static void move_layer(zg_layer *layer, const zg_layer *goal, double share) {
     static const zg_option_scope scopes[] = {ZG_IN_LAYER, ZG_IN_GRID, ZG_IN_LABELS, ZG_IN_MARKS};
     for (size_t i = 0; i < ZG_COUNT(scopes); i++)
         if (zg_layer_has_scope(layer, scopes[i]))
             move_owner(scopes[i], layer, goal, share);
+    move_mark_size(&layer->marks.radius, &goal->marks.radius, share);
+    move_mark_size(&layer->marks.width, &goal->marks.width, share);
     for (int i = 0; i < layer->channel_count; i++)
         for (int j = 0; j < goal->channel_count && layer->channels[i].visible; j++)
             if (layer->channels[i].index == goal->channels[j].index)

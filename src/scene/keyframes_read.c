@@ -103,6 +103,7 @@ static zg_status fit_saved_scene(zg_scene *scene, const zg_scene *base, zg_cance
     camera->height = base->camera.height;
     scene->scale_bar |= base->scale_bar;
     scene->timestamp |= base->timestamp;
+    scene->captions &= base->captions;
     scene->quality = base->quality;
     return ZG_OK;
 }

@@ -150,7 +150,7 @@ struct zg_scene {
 
     double time; /* of the time point shown, in the time axis's unit; NaN if there is none */
     char unit[ZG_NAME_SIZE], time_unit[ZG_NAME_SIZE]; /* set by resolving; "" if there is none */
-    bool scale_bar, timestamp;
+    bool scale_bar, timestamp, captions;
     int quality; /* of JPEG files */
 
     /* What resolving turns into the centre, `time` and each layer's `index`. */

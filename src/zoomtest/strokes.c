@@ -10,6 +10,9 @@ enum { SIDE = 160, KINDS = 4 };
 static const double LENGTHS[KINDS] = {1, 3, 8, 20}; /* pixels of the farther frame */
 static const double COVERED[KINDS] = {0.02, 0.08, 0.3, 0.7};
 
+/* What a pair scores from rounding three channels alone. */
+static const double ROUNDING_CHURN = 0.033;
+
 typedef struct {
     double middle[2], direction[2], length, width, level;
 } stroke;
@@ -111,5 +114,6 @@ double zg_stroke_floor(const zg_stroke_floors *floors, const zg_frame_score *reg
         sum += weight * floors->fields[i].churn;
         weights += weight;
     }
-    return region->grain * sum / weights;
+    /* The fields are not rounded to 8 bits, as they stand for any contrast; frames are. */
+    return hypot(region->grain * sum / weights, fmin(ROUNDING_CHURN, 0.2 * region->grain));
 }

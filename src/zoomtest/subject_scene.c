@@ -10,6 +10,8 @@
 #include "render/overlay.h"
 #include "zoomtest/patch.h"
 
+enum { WRITER_SIZE = 3 * ZG_NAME_SIZE, MOST_TRACED_MARKS = 8 };
+
 static const char LEVEL_CHOICE[] = "level choice", LEVEL_BLENDING[] = "level blending",
                   KEEP_FRACTION[] = "keep fraction", TONE_LOCK[] = "tone lock",
                   ANNOTATIONS[] = "annotations";
@@ -133,8 +135,8 @@ static zg_status internals(void *user, const zg_frame_request *request, char *js
     return finish_note(status, &out, json, capacity, err);
 }
 
-static void put_stages(const zg_layer *layer, const zg_layer_pick *pick, zg_json_writer *out) {
-    char text[3 * ZG_NAME_SIZE];
+static void put_image_stages(const zg_layer *layer, const zg_layer_pick *pick, zg_json_writer *out,
+                             char writer[WRITER_SIZE]) {
     json_object *list = zg_json_put(out, out->root, "position", json_object_new_array());
     for (int axis = 0; axis < 3; axis++)
         zg_json_put_number(out, list, NULL, round(pick->position[axis] * 1e4) / 1e4);
@@ -142,40 +144,54 @@ static void put_stages(const zg_layer *layer, const zg_layer_pick *pick, zg_json
     list = zg_json_put(out, out->root, "value", json_object_new_array());
     for (int i = 0; i < pick->value_count; i++)
         zg_json_put_number(out, list, NULL, pick->values[i]);
-    snprintf(text, sizeof text, "label %" PRIu64, pick->id);
     if (layer->kind == ZG_LAYER_LABELS)
-        zg_json_put_text(out, list, NULL, text);
-    snprintf(text, sizeof text, "brick %" PRId64 ", %" PRId64 ", %" PRId64 " of level %d of %s",
+        zg_json_put_text(out, list, NULL, zg_label_id_text(layer, pick->id, writer));
+    snprintf(writer, WRITER_SIZE, "brick %" PRId64 ", %" PRId64 ", %" PRId64 " of level %d of %s",
              pick->brick[0], pick->brick[1], pick->brick[2], pick->mix.level, layer->name);
-    zg_json_put_text(out, out->root, "writer", text);
+}
+
+static void name_mark(json_object *mark, char name[WRITER_SIZE]) {
+    json_object *row = zg_json_get(mark, "row");
+    snprintf(name, WRITER_SIZE, "%s %s of %s", row ? "row" : "mark",
+             json_object_get_string(row ? row : zg_json_get(mark, "id")),
+             json_object_get_string(zg_json_get(mark, "layer")));
+}
+
+static zg_status put_mark_stage(const state *self, int column, int row, double surface,
+                                zg_json_writer *out, char writer[WRITER_SIZE], zg_error *err) {
+    json_object *marks = NULL;
+    ZG_TRY(zg_overlay_pick(self->renderer, &self->frame, column, row, surface, &marks, err));
+    json_object *list = zg_json_put(out, out->root, "marks", json_object_new_array());
+    for (size_t i = 0; i < zg_json_count(marks) && i < MOST_TRACED_MARKS; i++) {
+        char name[WRITER_SIZE];
+        name_mark(zg_json_at(marks, i), name);
+        zg_json_put_text(out, list, NULL, name);
+    }
+    if (zg_json_count(marks) > 0)
+        name_mark(zg_json_at(marks, 0), writer);
+    json_object_put(marks);
+    return ZG_OK;
 }
 
 static zg_status put_trace(const state *self, int column, int row, zg_json_writer *out,
                            zg_error *err) {
     const zg_scene *frame = &self->frame;
+    char writer[WRITER_SIZE] = "";
     zg_pixel_pick pick;
     ZG_TRY(zg_renderer_pick(self->renderer, frame, column, row, &pick, err));
-    bool has_marks = false, traced = false;
+    bool has_marks = false;
     for (int i = 0; i < frame->layer_count; i++) {
         const zg_layer *layer = &frame->layers[i];
         has_marks |= layer->visible && layer->kind == ZG_LAYER_MARKS;
-        if (layer->visible && layer->image && pick.layers[i].hit && !traced) {
-            put_stages(layer, &pick.layers[i], out);
-            traced = true;
-        }
+        if (layer->visible && layer->image && pick.layers[i].hit && !*writer)
+            put_image_stages(layer, &pick.layers[i], out, writer);
     }
-    if (!has_marks)
-        return ZG_OK;
-    json_object *marks = NULL;
-    ZG_TRY(zg_overlay_pick(self->renderer, frame, column, row, pick.behind, &marks, err));
-    size_t count = zg_json_count(marks);
-    if (count > 3)
-        json_object_array_del_idx(marks, 3, count - 3);
-    if (count > 0 || !traced)
-        zg_json_put_text(out, out->root, "writer",
-                         count ? json_object_to_json_string(zg_json_at(marks, 0))
-                               : "the base tone");
-    zg_json_put(out, out->root, "marks", marks);
+    if (has_marks)
+        ZG_TRY(put_mark_stage(self, column, row, pick.behind, out, writer, err));
+    zg_json_put_text(out, out->root, "writer",
+                     *writer     ? writer
+                     : has_marks ? "the base tone"
+                                 : "nothing");
     return ZG_OK;
 }
 

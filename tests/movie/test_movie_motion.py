@@ -224,3 +224,13 @@ def test_keyframes_of_a_later_version_are_refused(store, keyframes, tmp_path):
 def test_wrong_usage_writes_nothing(store, tmp_path, output, options):
     run("movie", store, "-o", tmp_path / output, status=2, **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_marks_play_in_time_and_grow(keyframes, tmp_path):
+    table = tmp_path / "cells.csv"
+    table.write_text("x,y,frame\n0,0,0\n10,5,1\n20,10,2\n")
+    path = keyframes({"view": {"mark_radius": 1}}, {"view": {"mark_radius": 4}})
+    view = {"size": (48, 40), "pixel_size": 1}
+    for k, frame in enumerate(frames(table, keyframes=path, play="t", count=3, **view)):
+        assert frame.any()
+        assert_array_equal(frame, render(table, at={"t": k}, mark_radius=2**k, **view))

@@ -9,10 +9,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <ziggurat/zoomtest.h>
+#include <ziggurat/ziggurat.h>
 
+#include "api/engine.h"
 #include "base/json.h"
 #include "base/numbers.h"
+#include "zoomtest/subject.h"
 
 typedef enum {
     NO_FAULT,
@@ -204,6 +206,33 @@ static void a_run_can_be_cancelled(void **state) {
     assert_int_equal(run(*state, NO_FAULT, &(zg_cancel){1}), ZG_ERR_CANCELLED);
 }
 
+/* Ziggurat's own pictures never fail the pan test, so the trace is asked for directly. */
+static void a_scene_names_the_brick_and_the_mark_that_wrote_a_pixel(void **state) {
+    bench *self = *state;
+    const double x = 7, y = 9;
+    const zg_mark_column columns[] = {{"x", ZG_FLOAT64, .data = &x}, {"y", ZG_FLOAT64, .data = &y}};
+    zg_scene *scene = NULL;
+    zg_renderer *renderer = NULL;
+    zg_subject subject;
+    char text[4096];
+    assert_int_equal(zg_engine_add_marks(self->engine, "spot", columns, 2, 1, NULL), ZG_OK);
+    assert_int_equal(zg_scene_open(self->engine, "demo:organoid", &scene, NULL), ZG_OK);
+    const char *view =
+        "{\"size\": [9, 9], \"center\": \"x=7,y=9\", \"window\": [0, 9], \"marks\": \"spot\"}";
+    assert_int_equal(zg_scene_update(scene, view, NULL), ZG_OK);
+    assert_int_equal(zg_scene_prepare(scene, NULL, &renderer, NULL), ZG_OK);
+    assert_int_equal(zg_subject_of_scene(scene, renderer, NULL, &subject, NULL), ZG_OK);
+    const zg_frame_source *source = &subject.source;
+    for (int layer = 0; layer < 2; layer++) {
+        zg_frame_request frame = {0, 9, 9, 0.1, .layer = source->layers[layer]};
+        assert_int_equal(source->trace(source->user, &frame, 4, 4, text, sizeof text, NULL), ZG_OK);
+        assert_non_null(
+            strstr(text, layer ? "\"writer\": \"row 0 of spot" : "\"writer\": \"brick 0, 0, "));
+    }
+    subject.close(source->user);
+    zg_scene_close(&scene);
+}
+
 static int open_bench(void **state) {
     bench *self = *state = test_calloc(1, sizeof *self);
     return zg_engine_open(&self->engine, NULL) != ZG_OK;
@@ -222,9 +251,14 @@ static int close_bench(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(a_sound_renderer_passes_all_six), TEST(a_hard_switch_is_laid_to_the_level_choice),
-        TEST(boiling_is_laid_to_its_layer),    TEST(dither_on_the_screen_is_traced),
-        TEST(the_ladder_finds_a_kink),         TEST(the_ladder_finds_a_turn),
-        TEST(a_renderer_s_failure_comes_back), TEST(a_run_can_be_cancelled)};
+        TEST(a_sound_renderer_passes_all_six),
+        TEST(a_hard_switch_is_laid_to_the_level_choice),
+        TEST(boiling_is_laid_to_its_layer),
+        TEST(dither_on_the_screen_is_traced),
+        TEST(the_ladder_finds_a_kink),
+        TEST(the_ladder_finds_a_turn),
+        TEST(a_renderer_s_failure_comes_back),
+        TEST(a_run_can_be_cancelled),
+        TEST(a_scene_names_the_brick_and_the_mark_that_wrote_a_pixel)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,7 +77,9 @@ def test_perspective_has_no_pan_test(store, tmp_path):
     "view", [{}, {"mode": "mip", "azimuth": 25, "elevation": 35}], ids=["2D", "3D"]
 )
 def test_the_demo_is_steady(tmp_path, view):
-    zoomtest("demo:organoid", folder=tmp_path, status=0, size=(160, 120), **view)
+    zoomtest(
+        "demo:organoid", folder=tmp_path, status=0, size=(160, 120), frames=48, ratio=0.953, **view
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,11 @@ def test_the_demo_is_steady(tmp_path, view):
             {"labels": 0, "pixel_size": 2},
         ),
         ("fractal-nuclei-v04", "my_image", {}),
-        ("ome-zarr-py-cat-noninteger-v04", "cat.ome.zarr", {"pixel_size": 8, "placement": "measured"}),
+        (
+            "ome-zarr-py-cat-noninteger-v04",
+            "cat.ome.zarr",
+            {"pixel_size": 8, "placement": "measured"},
+        ),
     ],
 )
 def test_real_data_raises_no_alarm(corpus, tmp_path, archive, name, view):
@@ -103,5 +109,23 @@ def test_real_data_raises_no_alarm(corpus, tmp_path, archive, name, view):
 
 def test_a_real_store_whose_levels_are_misplaced(corpus, tmp_path):
     store = corpus("ome-zarr-py-cat-noninteger-v04") / "cat.ome.zarr"
-    report = zoomtest(store, folder=tmp_path, status=1, size=(320, 180), pixel_size=2.5, zoom_to=1, frames=20)
+    report = zoomtest(
+        store, folder=tmp_path, status=1, size=(320, 180), pixel_size=2.5, zoom_to=1, frames=20
+    )
     assert report["level_shifts"][0]["voxels"]["y"] == pytest.approx(-0.5, abs=0.05)
+
+
+def test_marks_have_their_own_internals_and_suspects(tmp_path):
+    np.save(tmp_path / "spots.npy", np.random.default_rng(0).random((60000, 2)) * 100)
+    view = {
+        "size": (96, 64),
+        "pixel_size": 1,
+        "zoom_to": 0.6,
+        "frames": 11,
+        "instruments": "freeze,pan",
+    }
+    report = zoomtest(tmp_path / "spots.npy", folder=tmp_path, status=0, **view)
+    kept = [frame["keep fraction"] for frame in report["internals"]]
+    assert 0 < kept[0] < kept[-1] <= 1
+    rows = {row["suspect"]: row["struct"] for row in report["freeze"]}
+    assert rows[None] not in (rows["keep fraction"], rows["tone lock"])
