@@ -67,12 +67,35 @@ static size_t strip_size(const png_job *job, size_t strip) {
     return (size_t)ZG_MIN(job->strip_rows, rows_left) * job->row_bytes;
 }
 
+/* Starting from nothing, ISA-L hashes the address of its own state, and now and then picks another
+ * match for it. So the first pixel goes in a stored block, and is the history that it starts from.
+ * Returns the length, or 0 on failure. */
+static size_t deflate_strip(workspace *space, size_t size, bool last, uint8_t *out, size_t room) {
+    enum { LEAD = 4 };
+    static const uint8_t stored_block[] = {0, LEAD, 0, 0xff - LEAD, 0xff};
+    struct isal_zstream *stream = &space->stream;
+    isal_deflate_init(stream);
+    stream->level = 1;
+    stream->level_buf = space->matches;
+    stream->level_buf_size = sizeof space->matches;
+    stream->end_of_stream = last;
+    stream->flush = last ? NO_FLUSH : SYNC_FLUSH;
+    stream->next_in = space->filtered + LEAD;
+    stream->avail_in = (uint32_t)(size - LEAD);
+    stream->next_out =
+        mempcpy(mempcpy(out, stored_block, sizeof stored_block), space->filtered, LEAD);
+    stream->avail_out = (uint32_t)(room - sizeof stored_block - LEAD);
+    bool done = isal_deflate_set_dict(stream, space->filtered, LEAD) == COMP_OK &&
+                isal_deflate(stream) == COMP_OK && stream->avail_in == 0 && stream->avail_out > 0;
+    return done ? (size_t)(stream->next_out - out) : 0;
+}
+
 static zg_status encode_strip(void *context, size_t strip, int worker, zg_error *err) {
     png_job *job = context;
     if (!job->workspaces[worker])
         job->workspaces[worker] = malloc(sizeof(workspace) + strip_size(job, 0));
     workspace *space = job->workspaces[worker];
-    size_t size = strip_size(job, strip), room = size + size / 1024 + 1024;
+    size_t size = strip_size(job, strip), room = size + size / 8 + 1024;
     uint8_t *chunk = job->chunks[strip].iov_base = malloc(CHUNK_HEAD + room + CHUNK_TAIL);
     if (!space || !chunk)
         return zg_out_of_memory(err);
@@ -81,20 +104,11 @@ static zg_status encode_strip(void *context, size_t strip, int worker, zg_error 
                    space->filtered + row * job->row_bytes);
     job->adlers[strip] = isal_adler32(1, space->filtered, size);
 
-    struct isal_zstream *stream = &space->stream;
-    isal_deflate_stateless_init(stream);
-    stream->level = 1;
-    stream->level_buf = space->matches;
-    stream->level_buf_size = sizeof space->matches;
-    stream->end_of_stream = strip + 1 == job->strip_count;
-    stream->flush = stream->end_of_stream ? NO_FLUSH : FULL_FLUSH;
-    stream->next_in = space->filtered;
-    stream->avail_in = (uint32_t)size;
-    stream->next_out = chunk + CHUNK_HEAD;
-    stream->avail_out = (uint32_t)room;
-    if (isal_deflate_stateless(stream) != COMP_OK)
+    size_t packed =
+        deflate_strip(space, size, strip + 1 == job->strip_count, chunk + CHUNK_HEAD, room);
+    if (packed == 0)
         return zg_fail(err, ZG_ERR_IO, "cannot compress a PNG");
-    job->chunks[strip].iov_len = seal_chunk(chunk, "IDAT", stream->total_out);
+    job->chunks[strip].iov_len = seal_chunk(chunk, "IDAT", packed);
     return ZG_OK;
 }
 

@@ -7,7 +7,7 @@
 /* The blur carries a line this far into the next cell. */
 enum { SPILL = 4, MOST_LINES = 6 };
 
-static const double LEAST_LEVELS = 6, DEVIATIONS = 3.5;
+static const double LEAST_LEVELS = 6, DEVIATIONS = 3.5, ONE_SIGN_SHARE = 0.7;
 
 typedef struct {
     const zg_gauge *gauge;
@@ -16,11 +16,14 @@ typedef struct {
 } survey;
 
 ZG_VECTORISED static void add_row(const float *restrict row, int count, float *restrict sums) {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         sums[i] += row[i];
+        sums[count + i] += fabsf(row[i]);
+    }
 }
 
-/* What the few lines that stand out add up to. Many of them are a shape, and no edge. */
+/* What the few lines that stand out add up to. Many of them are a shape, and one whose sign keeps
+ * changing is noise. After the lines' sums come the sums of their sizes. */
 static double weigh_lines(const float *sums, int count, int length) {
     double mean = 0, spread = 0, weight = 0;
     for (int i = 0; i < count; i++)
@@ -30,7 +33,8 @@ static double weigh_lines(const float *sums, int count, int length) {
     int lines = 0;
     for (int i = 0; i < count; i++) {
         double excess = fabs(sums[i] - mean);
-        bool stands_out = excess > fmax(LEAST_LEVELS * length, DEVIATIONS * spread);
+        bool stands_out = excess > fmax(LEAST_LEVELS * length, DEVIATIONS * spread) &&
+                          fabsf(sums[i]) > ONE_SIGN_SHARE * sums[count + i];
         lines += stands_out;
         weight += stands_out ? excess : 0;
     }
@@ -47,12 +51,14 @@ static zg_status survey_cell(void *context, size_t cell, int worker, zg_error *e
                                                   own.width + 2 * SPILL, own.height + 2 * SPILL});
     float *columns = zg_plane_row(&gauge->scratch, 2 * worker);
     float *rows = zg_plane_row(&gauge->scratch, 2 * worker + 1);
-    for (int x = 0; x < part.width; x++)
+    for (int x = 0; x < 2 * part.width; x++)
         columns[x] = 0;
     for (int y = 0; y < part.height; y++) {
         const float *row = zg_plane_row(&part, y);
         add_row(row, part.width, columns);
-        rows[y] = (float)zg_sum_row(row, row, NULL, part.width).plain;
+        zg_sums sums = zg_sum_row(row, row, NULL, part.width);
+        rows[y] = (float)sums.plain;
+        rows[part.height + y] = (float)sums.size;
     }
     self->allowances[1 + cell] = (weigh_lines(columns, part.width, part.height) +
                                   weigh_lines(rows, part.height, part.width)) /

@@ -15,7 +15,7 @@ typedef struct {
     zg_trial *trial;
     zg_scene *scene; /* shares all that it points to with the subject's */
     uint8_t *rgb;
-    zg_plane luminance, blurred[2];
+    zg_plane planes[3]; /* two levels, blurred, and scratch */
 } survey;
 
 static zg_status draw_level(survey *self, int level, const zg_plane *blurred, zg_error *err) {
@@ -23,10 +23,10 @@ static zg_status draw_level(survey *self, int level, const zg_plane *blurred, zg
     self->scene->level = level;
     ZG_TRY(zg_renderer_draw(trial->subject.renderer, self->scene, &(zg_target){.rgb = self->rgb},
                             trial->cancel, err));
-    zg_gauge_luminance(&trial->gauge, self->rgb, &self->luminance);
+    zg_gauge_luminance(&trial->gauge, self->rgb, &self->planes[2]);
     zg_blur blur = zg_blur_of(2);
     for (int row = 0; row < blurred->height; row++)
-        zg_blur_row(&self->luminance, &blur, row, trial->gauge.scratch.data,
+        zg_blur_row(&self->planes[2], &blur, row, trial->gauge.scratch.data,
                     zg_plane_row(blurred, row));
     return ZG_OK;
 }
@@ -77,11 +77,11 @@ static double fit_shift(const zg_plane blurred[2], double pixels[2]) {
 static zg_status measure_shift(survey *self, const zg_layer *layer, int level, int frame,
                                zg_error *err) {
     zg_trial *trial = self->trial;
-    ZG_TRY(draw_level(self, level - 1, &self->blurred[0], err));
-    ZG_TRY(draw_level(self, level, &self->blurred[1], err));
+    ZG_TRY(draw_level(self, level - 1, &self->planes[0], err));
+    ZG_TRY(draw_level(self, level, &self->planes[1], err));
     double pixels[2], world[3];
     zg_level_shift shift = {layer->name, level, frame,
-                            .explained = fit_shift(self->blurred, pixels)};
+                            .explained = fit_shift(self->planes, pixels)};
     zg_view view = zg_view_of(&self->scene->camera);
     zg_affine to_voxels;
     if (trial->shift_count == ZG_MAX_SHIFTS || !zg_affine_invert(&layer->to_world, &to_voxels))
@@ -129,15 +129,14 @@ static zg_status survey_layer(survey *self, int index, zg_error *err) {
 zg_status zg_find_level_shifts(zg_trial *trial, zg_error *err) {
     const zg_scene *scene = trial->subject.scene;
     survey self = {trial, malloc(sizeof *scene), .rgb = malloc(zg_trial_picture_size(trial))};
-    zg_plane *planes[] = {&self.luminance, &self.blurred[0], &self.blurred[1]};
     zg_status status = self.scene && self.rgb ? ZG_OK : zg_out_of_memory(err);
-    for (size_t i = 0; i < ZG_COUNT(planes) && status == ZG_OK; i++)
-        status = zg_plane_new(trial->settings.width, trial->settings.height, planes[i], err);
+    for (size_t i = 0; i < ZG_COUNT(self.planes) && status == ZG_OK; i++)
+        status = zg_plane_new(trial->settings.width, trial->settings.height, &self.planes[i], err);
     for (int i = 0; i < scene->layer_count && status == ZG_OK; i++)
         if (scene->layers[i].visible && scene->layers[i].kind == ZG_LAYER_IMAGE)
             status = survey_layer(&self, i, err);
-    for (size_t i = 0; i < ZG_COUNT(planes); i++)
-        free(planes[i]->data);
+    for (size_t i = 0; i < ZG_COUNT(self.planes); i++)
+        free(self.planes[i].data);
     free(self.scene);
     free(self.rgb);
     return status;

@@ -101,12 +101,18 @@ static void find_spikes(const zg_series *series, int region, double *values, zg_
     }
 }
 
+static bool boils(const zg_series *series, int pair, int region) {
+    return pair + 1 < series->count && series->steps[pair].boiling >> region & 1;
+}
+
 static void find_boiling(const zg_series *series, int region, zg_outlier *by_pair) {
     int pairs = series->count - 1;
     for (int first = 0, stop = 0; first < pairs; first = ++stop) {
-        while (stop < pairs && series->steps[stop].boiling >> region & 1)
-            stop++;
-        for (int k = first; k < stop && stop - first >= ZG_MIN(BOILING_PAIRS, pairs); k++)
+        int boiling = 0;
+        /* One quiet pair does not end a stretch. */
+        while (boils(series, stop, region) || (boiling > 0 && boils(series, stop + 1, region)))
+            boiling += boils(series, stop++, region);
+        for (int k = first; k < stop && boiling >= ZG_MIN(BOILING_PAIRS, pairs); k++)
             merge(&by_pair[k],
                   (zg_outlier){k, k, k, region, ZG_STRUCT, series->steps[k].pair[region].churn,
                                zg_step_floor(&series->steps[k], region), 0, true});
@@ -158,14 +164,14 @@ zg_status zg_find_outliers(zg_trial *trial, zg_error *err) {
         free(values);
         return zg_out_of_memory(err);
     }
-    zg_outlier *boils = spikes + pairs;
+    zg_outlier *stretches = spikes + pairs;
     for (int region = 0; region < regions; region++) {
         find_spikes(&trial->series, region, values, spikes);
-        find_boiling(&trial->series, region, boils);
+        find_boiling(&trial->series, region, stretches);
     }
     excuse_labels(trial, spikes);
-    int spike_count = gather(spikes, pairs, false), boil_count = gather(boils, pairs, true);
-    memmove(spikes + spike_count, boils, (size_t)boil_count * sizeof *boils);
+    int spike_count = gather(spikes, pairs, false), boil_count = gather(stretches, pairs, true);
+    memmove(spikes + spike_count, stretches, (size_t)boil_count * sizeof *stretches);
     trial->outlier_count = spike_count + boil_count;
     qsort(trial->outliers, (size_t)trial->outlier_count, sizeof *spikes, worst_first);
     free(values);

@@ -5,7 +5,7 @@
 #include "zoomtest/page.h"
 #include "zoomtest/trial.h"
 
-/* `values` is scratch, with room for every frame and every rung of the ladder. */
+/* `values` is scratch, with room for every frame. */
 typedef struct {
     FILE *out;
     const zg_trial *trial;

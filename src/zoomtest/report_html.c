@@ -137,7 +137,7 @@ static void write_sections(const zg_report *report) {
 
 zg_status zg_trial_html(const zg_trial *trial, char **html, zg_error *err) {
     zg_page page;
-    double *values = calloc((size_t)(trial->series.count + trial->ladder.count), sizeof *values);
+    double *values = calloc((size_t)trial->series.count, sizeof *values);
     zg_status status = values ? zg_page_open(&page, err) : zg_out_of_memory(err);
     if (status == ZG_OK) {
         fputs(

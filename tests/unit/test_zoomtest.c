@@ -26,7 +26,7 @@ typedef enum {
     BROKEN
 } fault;
 
-enum { WIDTH = 96, HEIGHT = 64 };
+enum { WIDTH = 160, HEIGHT = 96 };
 
 static bool is(const char *name, const char *wanted) {
     return name && !strcmp(name, wanted);
@@ -47,10 +47,10 @@ static double world(const zg_frame_request *frame, int side, int pixel) {
 static int speck(fault planted, const zg_frame_request *frame, int x, int y) {
     if (planted == SCREEN_DITHER)
         return (x + y) % 2;
-    uint64_t place = (uint64_t)(x + frame->pan[0] + 1000 * (y + frame->pan[1]));
-    bool in_corner = x + frame->pan[0] < 24 && y + frame->pan[1] < 20;
+    int place = x + frame->pan[0] + 1000 * (y + frame->pan[1]);
+    bool in_corner = x + frame->pan[0] < 44 && y + frame->pan[1] < 28;
     return planted == RESEEDED && in_corner
-               ? (int)(zg_mix64(place + ((uint64_t)frame->index << 32)) % 61) - 30
+               ? (int)(zg_mix64((uint64_t)place + ((uint64_t)frame->index << 32)) % 61) - 30
                : 0;
 }
 

@@ -116,7 +116,7 @@ def test_a_real_store_whose_levels_are_misplaced(corpus, tmp_path):
 
 
 def test_marks_have_their_own_internals_and_suspects(tmp_path):
-    np.save(tmp_path / "spots.npy", np.random.default_rng(0).random((60000, 2)) * 100)
+    np.save(tmp_path / "spots.npy", np.random.default_rng(0).random((300000, 2)) * 100)
     view = {
         "size": (96, 64),
         "pixel_size": 1,
