@@ -5,20 +5,34 @@ import statistics
 import subprocess
 import sys
 import time
+from typing import Any
+
+from .measure import output_of, tool
+
+SOURCE = "demo:organoid"
+VIEW: dict[str, Any] = {"mode": "mip", "size": (1024, 768), "level": 2}
+FRAMES, WARM_UP = 80, 10
+
+
+def around_drawing(walls: list[float], stats: dict[str, Any]) -> float:
+    """Drawing is the same on both sides, and its own noise would hide the difference."""
+    pairs = list(zip(walls, stats["frame_ms"]))[WARM_UP:]
+    return statistics.median(wall - drawing for wall, drawing in pairs)
 
 
 def frame() -> float:
-    """The whole call with a new option, less the time that the library reports for drawing."""
     import ziggurat
 
-    scene = ziggurat.Scene("demo:organoid", mode="mip", size=(1024, 768), level=2, device="cpu")
+    scene = ziggurat.Scene(SOURCE, device="cpu", **VIEW)
     walls = []
-    for turn in range(120):
+    for turn in range(FRAMES):
         start = time.perf_counter()
         scene.render(azimuth=turn)
         walls.append((time.perf_counter() - start) * 1e3)
-    drawing = scene.stats()["frame_ms"]
-    return statistics.median(wall - ms for wall, ms in list(zip(walls, drawing))[20:])
+    through_c = json.loads(
+        output_of([tool("bench/bench_warm_frames"), SOURCE, json.dumps(VIEW), FRAMES])
+    )
+    return around_drawing(walls, scene.stats()) - around_drawing(**through_c)
 
 
 def importing() -> float:

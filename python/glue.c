@@ -1,10 +1,14 @@
-/* The little that ctypes cannot do: stop a call on Ctrl-C, and fail safely in a callback. */
+/* What ctypes cannot do: stop a call on Ctrl-C, fail safely in a callback, and make many calls
+ * quickly. */
 #include <signal.h>
+#include <string.h>
 
 #include <ziggurat/ziggurat.h>
 
 ZG_API zg_cancel *zg_python_watch_interrupt(void);
 ZG_API bool zg_python_unwatch_interrupt(void);
+ZG_API zg_status zg_python_render(const zg_scene *scene, const char *options, bool as_values,
+                                  void *out, int shape[3], zg_cancel *cancel, zg_error *err);
 ZG_API zg_source_read zg_python_read;
 ZG_API zg_status zg_python_draw(void *user, const zg_frame_request *frame, uint8_t *rgb,
                                 zg_error *err);
@@ -40,6 +44,30 @@ bool zg_python_unwatch_interrupt(void) {
     watching = false;
     sigaction(SIGINT, &pythons_action, NULL);
     return interrupted;
+}
+
+/* Draws a copy of the scene with `options` applied. If `shape` is not that of the result, it is
+ * corrected instead, and nothing is drawn. */
+zg_status zg_python_render(const zg_scene *scene, const char *options, bool as_values, void *out,
+                           int shape[3], zg_cancel *cancel, zg_error *err) {
+    zg_scene *copy = NULL;
+    zg_status status = zg_scene_copy(scene, &copy, err);
+    if (status == ZG_OK && options)
+        status = zg_scene_update(copy, options, err);
+    if (status == ZG_OK)
+        status = zg_scene_resolve(copy, cancel, err);
+    if (status == ZG_OK) {
+        int picture[3] = {0, 0, 3}, values[3];
+        zg_scene_shape(copy, &picture[1], &picture[0], NULL);
+        zg_scene_shape(copy, &values[2], &values[1], &values[0]);
+        if (memcmp(shape, as_values ? values : picture, sizeof values) != 0)
+            memcpy(shape, as_values ? values : picture, sizeof values);
+        else
+            status = as_values ? zg_render_values(copy, out, cancel, err)
+                               : zg_render(copy, out, cancel, err);
+    }
+    zg_scene_close(&copy);
+    return status;
 }
 
 /* When an exception escapes a callback, as a signal handler's can, ctypes returns an undefined

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import json
 import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from . import _native as native
@@ -53,18 +52,8 @@ class Engine:
         stats: dict[str, Any] = json.loads(native.call_for_text(lib.zg_engine_stats, self._handle))
         return stats
 
-    @contextlib.contextmanager
-    def _working(self) -> Iterator[ctypes.c_void_p | None]:
-        """Around a call that reads or draws. Gives its `zg_cancel *`."""
-        try:
-            with native.Interruptible() as cancel:
-                yield cancel
-        except Error as error:
-            if self._failures and "a Python function raised" in str(error):
-                raise self._failures[-1] from self._failures[-1].__cause__
-            raise
-        while notice := lib.zg_engine_notice(self._handle):
-            warnings.warn(native.take_text(ctypes.c_void_p(notice)), Notice, _user_depth())
+    def _working(self) -> _Work:
+        return _Work(self)
 
     def _source_name(self, source: Any, role: str) -> str:
         """The SOURCE for a path, an address, or something in memory, which is added once."""
@@ -88,8 +77,10 @@ class Engine:
         supplied._add_to(self._handle, name, self._failures)
         self._supplied[name] = supplied
 
-    def _with_names(self, options: Mapping[str, Any]) -> dict[str, Any]:
+    def _with_names(self, options: Mapping[str, Any]) -> Mapping[str, Any]:
         """The options, with each source among them replaced by its name."""
+        if _DEFAULT_NAMES.keys().isdisjoint(options):
+            return options
         return {
             key: self._named(value, key) if key in _DEFAULT_NAMES else value
             for key, value in options.items()
@@ -103,6 +94,21 @@ class Engine:
         if isinstance(value, list | tuple) and not _is_one_source(value, role):
             return [self._named(item, role) for item in value]
         return self._source_name(value, role)
+
+
+class _Work(native.Interruptible):
+    """Around a call that reads or draws: also raises a callback's exception, and gives notices."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        super().__exit__(kind, error, traceback)
+        failures = self._engine._failures
+        if isinstance(error, Error) and failures and "a Python function raised" in str(error):
+            raise failures[-1] from failures[-1].__cause__
+        while not error and (notice := lib.zg_engine_notice(self._engine._handle)):
+            warnings.warn(native.take_text(ctypes.c_void_p(notice)), Notice, _user_depth())
 
 
 def _is_one_source(items: list[Any] | tuple[Any, ...], role: str) -> bool:
@@ -127,6 +133,6 @@ def _as_supplied(source: Any, role: str) -> Supplied:
 def _user_depth() -> int:
     """The stack level of the first caller outside this package."""
     frame, depth = sys._getframe(1), 1
-    while frame.f_back and frame.f_globals["__name__"].split(".")[0] in ("ziggurat", "contextlib"):
+    while frame.f_back and frame.f_globals["__name__"].split(".")[0] == "ziggurat":
         frame, depth = frame.f_back, depth + 1
     return depth

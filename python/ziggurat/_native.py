@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import _signal  # `signal` wraps it in enums, which cost a warm frame more than all else here
 import ctypes
 import json
 import os
-import signal
 import threading
 from collections.abc import Callable
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
@@ -16,6 +16,7 @@ import numpy as np
 from ._errors import UsageError, error_for
 
 MAX_RANK = 8
+_DEFAULT_HANDLER = _signal.default_int_handler
 
 # By zg_dtype.
 DTYPES = tuple(np.dtype(code) for code in "u1 i1 u2 i2 u4 i4 u8 i8 f2 f4 f8".split())  # noqa: SIM905
@@ -181,20 +182,18 @@ _to_json = json.JSONEncoder(default=_plain, ensure_ascii=False).encode
 
 
 def to_json(value: Any) -> bytes:
-    return encode(_to_json(value))
+    return _to_json(value).encode(errors="surrogateescape")
 
 
 class Handle(c_void_p):
     """An object of the library. It closes with its last reference, so never during a call."""
 
     def __init__(self, close: Any, *needs: object) -> None:
-        super().__init__()
         self._close = close
-        self._own_address = ctypes.byref(c_void_p.from_address(ctypes.addressof(self)))
         self.needs = list(needs)
 
-    def __del__(self) -> None:
-        self._close(self._own_address)
+    def __del__(self, byref: Any = ctypes.byref) -> None:  # globals may be gone at exit
+        self._close(byref(self))
 
 
 def opened(function: Any, close: Any, *arguments: Any) -> Handle:
@@ -209,18 +208,17 @@ class Interruptible:
 
     _cancel: c_void_p | None = None  # of the outermost call on the main thread
 
+    _watches = False
+
     def __enter__(self) -> c_void_p | None:
-        self._watches = False
         if threading.current_thread() is not threading.main_thread():
             return None
-        if not Interruptible._cancel and (
-            signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        ):
+        if not Interruptible._cancel and _signal.getsignal(_signal.SIGINT) is _DEFAULT_HANDLER:
             self._watches = True
             try:
                 Interruptible._cancel = c_void_p(lib.zg_python_watch_interrupt())
             except BaseException:
-                self.__exit__()
+                Interruptible.__exit__(self, None, None, None)
                 raise
         return Interruptible._cancel
 
@@ -232,7 +230,7 @@ class Interruptible:
         if on_main and cancel and ctypes.cast(cancel, POINTER(c_int))[0]:
             raise KeyboardInterrupt
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if self._watches:
             Interruptible._cancel = None
             if lib.zg_python_unwatch_interrupt():

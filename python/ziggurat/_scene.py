@@ -15,6 +15,9 @@ from ._engine import ENGINE_OPTIONS, Engine, Path, Supplied
 from ._errors import UsageError
 from ._native import Handle, lib
 
+_Shape = ctypes.c_int * 3
+_NoBytes = ctypes.c_char * 0
+
 
 class Scene:
     """A source and view options. It keeps its caches, so later pictures are much faster.
@@ -25,6 +28,8 @@ class Scene:
 
     It is safe to use from several threads, and can be pickled.
     """
+
+    _last_shape: tuple[int, ...] = (1, 0, 0)
 
     def __init__(self, source: Any, *, engine: Engine | None = None, **options: Any) -> None:
         settings = {key: options.pop(key) for key in ENGINE_OPTIONS if key in options}
@@ -85,21 +90,23 @@ class Scene:
         return handle
 
     def _draw(self, dtype: type, out: NDArray[Any] | None, options: Mapping[str, Any]) -> Any:
-        handle = self._changed(options)
+        """One call of the library, unless the shape differs from that of the last result."""
+        if out is not None and (out.dtype != dtype or out.ndim != 3 or not out.flags.carray):
+            raise UsageError(f"out must be a writable {dtype.__name__} array in C order, of 3 axes")
+        text = native.to_json(self.engine._with_names(options)) if options else None
+        handle, result = self._handle, np.empty(self._last_shape, dtype) if out is None else out
         with self.engine._working() as cancel:
-            native.call(lib.zg_scene_resolve, handle, cancel)
-            width, height, channels = shape_of(handle)
-            is_picture = dtype is np.uint8
-            shape = (height, width, 3) if is_picture else (channels, height, width)
-            if out is None:
-                out = np.empty(shape, dtype)
-            elif out.shape != shape or out.dtype != dtype or not out.flags.carray:
-                raise UsageError(
-                    f"out must be a writable C-order {dtype.__name__} array of {shape}"
-                )
-            function = lib.zg_render if is_picture else lib.zg_render_values
-            native.call(function, handle, ctypes.c_void_p(out.ctypes.data), cancel)
-        return out
+            while True:
+                shape = _Shape(*result.shape)
+                pixels = ctypes.byref(_NoBytes.from_buffer(result))
+                arguments = handle, text, dtype is np.float32, pixels, shape, cancel
+                native.call(lib.zg_python_render, *arguments)
+                self._last_shape = tuple(shape)
+                if tuple(shape) == result.shape:
+                    return result
+                if out is not None:
+                    raise UsageError(f"out has shape {out.shape}, but must have {tuple(shape)}")
+                result = np.empty(tuple(shape), dtype)
 
     def render(self, *, out: NDArray[np.uint8] | None = None, **options: Any) -> NDArray[np.uint8]:
         """The finished picture, of shape (height, width, 3)."""

@@ -1,5 +1,6 @@
 #include "scene/layers.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,18 +40,27 @@ static bool detach_layer(zg_layer *layer) {
     return !failed;
 }
 
+/* Parsed once, because every update starts from it. No default owns memory. */
+static zg_cursor fresh_cursor;
+
+static void make_fresh_cursor(void) {
+    zg_layer *layer = &fresh_cursor.next_layer;
+    layer->marks = zg_mark_style_default();
+    layer->to_world = zg_affine_identity();
+    zg_options_reset(ZG_IN_LAYER, layer);
+    zg_options_reset(ZG_IN_GRID, layer);
+    zg_options_reset(ZG_IN_LABELS, layer);
+    zg_options_reset(ZG_IN_MARKS, layer);
+    zg_options_reset(ZG_IN_CHANNEL, &fresh_cursor.next_channel);
+    fresh_cursor.channel = ZG_EVERY_CHANNEL;
+}
+
 void zg_scene_rewind(zg_scene *scene) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_fresh_cursor);
     zg_cursor *cursor = &scene->cursor;
     release_layer(&cursor->next_layer);
-    memset(cursor, 0, sizeof *cursor);
-    cursor->next_layer.marks = zg_mark_style_default();
-    cursor->next_layer.to_world = zg_affine_identity();
-    zg_options_reset(ZG_IN_LAYER, &cursor->next_layer);
-    zg_options_reset(ZG_IN_GRID, &cursor->next_layer);
-    zg_options_reset(ZG_IN_LABELS, &cursor->next_layer);
-    zg_options_reset(ZG_IN_MARKS, &cursor->next_layer);
-    zg_options_reset(ZG_IN_CHANNEL, &cursor->next_channel);
-    cursor->channel = ZG_EVERY_CHANNEL;
+    *cursor = fresh_cursor;
     cursor->last = scene->layer_count > 0;
     const zg_layer *first = zg_scene_first_grid(scene);
     cursor->grids = first ? 1U << (first - scene->layers) : 0;
@@ -69,11 +79,16 @@ zg_status zg_scene_new(zg_engine *engine, zg_sources *sources, zg_scene **scene,
     return ZG_OK;
 }
 
+/* Most of a scene is room for layers that it does not have. */
+static size_t used_bytes(const zg_scene *scene) {
+    return offsetof(zg_scene, layers) + (size_t)scene->layer_count * sizeof(zg_layer);
+}
+
 zg_status zg_scene_copy(const zg_scene *scene, zg_scene **copy, zg_error *err) {
     *copy = malloc(sizeof **copy);
     if (!*copy)
         return zg_out_of_memory(err);
-    **copy = *scene;
+    memcpy(*copy, scene, used_bytes(scene));
     bool whole = detach_layer(&(*copy)->cursor.next_layer);
     for (int i = 0; i < scene->layer_count; i++)
         whole &= detach_layer(&(*copy)->layers[i]);
@@ -91,7 +106,7 @@ static void release_scene(zg_scene *scene) {
 
 void zg_scene_restore(zg_scene *scene, zg_scene **copy) {
     release_scene(scene);
-    *scene = **copy;
+    memcpy(scene, *copy, used_bytes(*copy));
     free(*copy);
     *copy = NULL;
 }

@@ -160,9 +160,9 @@ struct zg_scene {
     /* The identity, unless `native` must square the voxels. Every `to_world` ends with it. */
     zg_affine warp;
 
-    zg_layer layers[ZG_MAX_LAYERS];
-    int layer_count;
     zg_cursor cursor;
+    int layer_count;
+    zg_layer layers[ZG_MAX_LAYERS]; /* last: a copy stops after those in use */
 };
 
 /* As --at AXIS=INDEX. It takes effect when the scene is next resolved, which is cheap. */
