@@ -2,8 +2,8 @@
 #ifndef ZG_KERNEL_COMPOSITE_H
 #define ZG_KERNEL_COMPOSITE_H
 
+#include "kernel/gradient.h"
 #include "kernel/look.h"
-#include "kernel/run.h"
 
 /* A ray that passes less light than this can no longer move a pixel by half a level. */
 #define ZG_OPAQUE (1.0f / 512)
@@ -13,131 +13,148 @@ typedef struct {
     vf place, clear;
 } zg_veil;
 
-ZG_INLINE zg_veil read_veil(zg_packet packet, ZG_GLOBAL const zg_cast *cast) {
+ZG_INLINE zg_veil read_veil(const zg_walk *walk) {
     zg_veil veil = {splat(INFINITY), splat(1)};
-    if (ZG_MAY(ZG_WITH_SURFACE) && cast->surface_plane != ZG_NO_PLANE) {
-        veil.place =
-            sample_at_depth(cast, read_plane(packet, cast->surface_plane + ZG_SURFACE_DEPTH));
-        veil.clear = 1.0f - read_plane(packet, cast->surface_plane + ZG_SURFACE_ALPHA);
+    int plane = walk->cast->surface_plane;
+    if (has_surface(walk)) {
+        veil.place = sample_at_depth(walk, read_plane(walk->packet, plane + ZG_SURFACE_DEPTH));
+        veil.clear = 1.0f - read_plane(walk->packet, plane + ZG_SURFACE_ALPHA);
     }
     return veil;
 }
 
-ZG_INLINE vf veil_limit(zg_veil veil) {
-    return choose(lt(veil.clear, splat(ZG_OPAQUE)), veil.place, splat(INFINITY));
+/* Rays end at labels and marks that let no light through. */
+ZG_INLINE vf picture_depth(const zg_walk *walk) {
+    int plane = walk->cast->surface_plane;
+    if (!has_surface(walk))
+        return splat(INFINITY);
+    vm opaque = lt(splat(1 - ZG_OPAQUE), read_plane(walk->packet, plane + ZG_SURFACE_ALPHA));
+    return choose(opaque, read_plane(walk->packet, plane + ZG_SURFACE_DEPTH), splat(INFINITY));
 }
 
-/* What the channels put into one sample: halvings of light, and colour weighted by them. */
+/* What the channels put into a run's samples: halvings of light, and colour weighted by them. The
+ * work goes stage by stage over the samples, which keeps their long chains of arithmetic side by
+ * side. */
 typedef struct {
-    vf halvings, rgb[3];
+    vf halvings[ZG_RUN_ROOM], rgb[ZG_RUN_ROOM][3];
 } zg_fog;
-
-typedef struct {
-    vf rgb[3], clear, reveal, most, depth;
-} zg_glow;
 
 /* Lit where the value changes fast enough to look like a surface, and plain where it does not. */
 ZG_INLINE vf shade_fog(ZG_GLOBAL const zg_look *look, const vf normal[3]) {
     vf gloss, light = light_on(normal, &gloss);
     vf steepness = vabs(normal[0]) + vabs(normal[1]) + vabs(normal[2]);
     vf surface = vsaturate(vabs(steepness * (look->contrast * 8)));
-    return vlerp(splat(1), (light + gloss) * 1.25f, surface);
+    return vlerp(splat(1), light + gloss + 0.3f, surface);
 }
 
-/* Adds one channel to the fog of a run. Returns how many samples it has, or 0 if all are clear. */
-ZG_INLINE int add_fog(const zg_walk *walk, const zg_tap_states *states, const zg_run *run,
-                      int channel, vf length, int filled, zg_fog fog[ZG_RUN_ROOM], bool simple) {
-    ZG_GLOBAL const zg_look *look = ZG_AT(zg_look, walk->packet, walk->cast->looks_at) + channel;
+/* False if a channel is clear all through a run. */
+ZG_INLINE bool sample_fog(const zg_walk *walk, zg_run *run, int channel, zg_samples *samples,
+                          bool simple) {
     vf low, high;
-    channel_bounds(walk, states, run, channel, &low, &high, simple);
-    if (!any_lane(run->lanes & can_show(look, low, high)))
-        return filled;
-    zg_samples samples;
-    sample_run(walk, states, run, channel, &samples, simple);
-    ZG_EACH_SAMPLE(i, samples.count) {
-        if (filled == 0)
-            fog[i].halvings = fog[i].rgb[0] = fog[i].rgb[1] = fog[i].rgb[2] = splat(0);
-        vf halvings = extinction(look, samples.values[i]) *
-                      (sample_share(run, &samples, i) * length * look->path);
-        vf share = simple ? splat(1) : halvings;
-        vm thick = lt(splat(0), halvings);
-        if (ZG_MAY(ZG_WITH_SHADING) && walk->cast->shaded && any_lane(thick)) {
-            vf normal[3];
-            channel_gradient(walk, states, channel, sample_place(run, &samples, i), thick, normal,
-                             simple);
-            share *= choose(thick, shade_fog(look, normal), splat(0));
-        }
-        fog[i].halvings += halvings;
-        add_color(walk->packet, look, windowed(look, samples.values[i]), share, fog[i].rgb);
-    }
-    return samples.count;
+    channel_bounds(walk, run, channel, &low, &high, simple);
+    run->lanes &= can_show(look_of(walk, channel), low, high);
+    if (!any_lane(run->lanes))
+        return false;
+    sample_run(walk, run, channel, samples, simple);
+    return true;
 }
 
-ZG_INLINE void pass_through(zg_glow *glow, const zg_fog *fog, vf k, zg_veil veil,
-                            ZG_GLOBAL const zg_cast *cast, bool simple) {
-    vm thick = lt(splat(0), fog->halvings) & le(splat(ZG_OPAQUE), glow->clear);
-    vf after = choose(thick, glow->clear * vexp2(-fog->halvings), glow->clear);
-    vf weight = glow->clear - after;
-    glow->clear = after;
-    if (ZG_MAY(ZG_WITH_SURFACE) && cast->surface_plane != ZG_NO_PLANE) {
-        vm in_front = le(k - 0.5f, veil.place);
-        glow->reveal = choose(thick & in_front, after, glow->reveal);
-        weight = choose(in_front, weight, weight * veil.clear);
-    }
-    vm most = lt(glow->most, weight);
-    glow->most = choose(most, weight, glow->most);
-    glow->depth = choose(most, depth_of(cast, k), glow->depth);
-    if (!simple)
-        weight = choose(thick, weight / fog->halvings, splat(0));
-    ZG_UNROLL for (int c = 0; c < 3; c++) glow->rgb[c] = vfma(weight, fog->rgb[c], glow->rgb[c]);
-}
-
-ZG_INLINE bool segment_can_show(const zg_walk *walk, const zg_tap_states *states, bool simple) {
-    for (int channel = 0; channel < ZG_WALK_CHANNELS(walk, simple); channel++) {
-        vf low, high;
-        if (segment_bounds(walk, states, channel, &low, &high, simple) &&
-            any_lane(
-                can_show(ZG_AT(zg_look, walk->packet, walk->cast->looks_at) + channel, low, high)))
-            return true;
-    }
-    return false;
-}
-
-ZG_INLINE void cast_composite(zg_packet packet, ZG_GLOBAL const zg_cast *cast, bool simple) {
-    zg_veil veil = read_veil(packet, cast);
-    zg_walk walk;
-    zg_tap_states states;
-    if (!start_walk(&walk, &states, packet, cast, veil_limit(veil), false, simple))
-        return;
-    int plane = cast->plane;
-    zg_glow glow = {
-        {read_plane(packet, plane), read_plane(packet, plane + 1), read_plane(packet, plane + 2)},
-        read_plane(packet, plane + ZG_PICTURE_CLEAR),
-        read_plane(packet, plane + ZG_PICTURE_REVEAL),
-        read_plane(packet, plane + ZG_PICTURE_MOST),
-        read_plane(packet, plane + ZG_PICTURE_DEPTH)};
-    vf length = step_length(packet, cast);
-    end_rays(&walk, lt(glow.clear, splat(ZG_OPAQUE)));
-    while (next_segment(&walk, &states, false, simple)) {
-        if (!segment_can_show(&walk, &states, simple))
+ZG_INLINE void shade_run(const zg_walk *walk, const zg_run *run, int channel,
+                         const zg_samples *samples, const vf *halvings, vf *shares, bool simple) {
+    ZG_EACH_GATHER (i) {
+        vm thick = lt(splat(0), halvings[i]);
+        vf normal[3];
+        if (!any_lane(thick))
             continue;
-        for (zg_run run = before_runs(&walk); next_run(&walk, &run);) {
-            zg_fog fog[ZG_RUN_ROOM];
-            int filled = 0;
-            for (int channel = 0; channel < ZG_WALK_CHANNELS(&walk, simple); channel++)
-                filled = add_fog(&walk, &states, &run, channel, length, filled, fog, simple);
-            ZG_EACH_SAMPLE(i, filled)
-            pass_through(&glow, &fog[i], run.first + (float)i, veil, cast, simple);
-            run.lanes = without(run.lanes, lt(glow.clear, splat(ZG_OPAQUE)));
-        }
-        end_rays(&walk, lt(glow.clear, splat(ZG_OPAQUE)));
+        channel_gradient(walk, channel, sample_place(run, samples, i), thick, normal, simple);
+        shares[i] *= choose(thick, shade_fog(look_of(walk, channel), normal), splat(0));
     }
-    finish_walk(&walk);
-    ZG_UNROLL for (int c = 0; c < 3; c++) write_plane(packet, plane + c, glow.rgb[c]);
-    write_plane(packet, plane + ZG_PICTURE_CLEAR, glow.clear);
-    write_plane(packet, plane + ZG_PICTURE_REVEAL, glow.reveal);
-    write_plane(packet, plane + ZG_PICTURE_MOST, glow.most);
-    write_plane(packet, plane + ZG_PICTURE_DEPTH, glow.depth);
+}
+
+/* A lone channel's colour needs no weight. */
+ZG_INLINE void add_fog(const zg_walk *walk, const zg_run *run, int channel,
+                       const zg_samples *samples, vf length, zg_fog *fog, bool simple) {
+    ZG_GLOBAL const zg_look *look = look_of(walk, channel);
+    vf halvings[ZG_RUN_ROOM], shares[ZG_RUN_ROOM], levels[ZG_RUN_ROOM];
+    find_extinctions(look, samples->values, halvings);
+    ZG_EACH_SAMPLE (i) {
+        halvings[i] *= sample_share(run, samples, i) * (length * look->path);
+        fog->halvings[i] = simple ? halvings[i] : fog->halvings[i] + halvings[i];
+        shares[i] = simple ? splat(1) : halvings[i];
+        levels[i] = windowed(look, samples->values[i]);
+    }
+    if (ZG_MAY(ZG_WITH_SHADING) && walk->cast->shaded)
+        shade_run(walk, run, channel, samples, halvings, shares, simple);
+    if (has_color_curve(look)) {
+        ZG_EACH_GATHER (i)
+            add_color(walk->packet, look, levels[i], shares[i], fog->rgb[i]);
+        return;
+    }
+    ZG_EACH_SAMPLE (i)
+        add_plain_color(look, levels[i], shares[i], fog->rgb[i]);
+}
+
+/* `glow` holds the planes of a picture. */
+ZG_INLINE void pass_through(const zg_walk *walk, vf *glow, const zg_fog *fog, vf start,
+                            zg_veil veil, bool simple) {
+    vf clear[ZG_RUN_ROOM + 1] = {glow[ZG_PICTURE_CLEAR]}, weights[ZG_RUN_ROOM];
+    ZG_EACH_SAMPLE (i)
+        weights[i] = vexp2(-fog->halvings[i]);
+    ZG_EACH_SAMPLE (i) {
+        clear[i + 1] = choose(le(splat(ZG_OPAQUE), clear[i]), clear[i] * weights[i], clear[i]);
+        weights[i] = clear[i] - clear[i + 1];
+    }
+    glow[ZG_PICTURE_CLEAR] = clear[ZG_RUN_ROOM];
+    if (has_surface(walk))
+        ZG_EACH_SAMPLE (i) {
+            vm in_front = le(start + ((float)i - 0.5f), veil.place);
+            glow[ZG_PICTURE_REVEAL] =
+                choose(in_front & lt(splat(0), weights[i]), clear[i + 1], glow[ZG_PICTURE_REVEAL]);
+            weights[i] = choose(in_front, weights[i], weights[i] * veil.clear);
+        }
+    if (walk->cast->picking)
+        ZG_EACH_SAMPLE (i) {
+            vm most = lt(glow[ZG_PICTURE_MOST], weights[i]);
+            glow[ZG_PICTURE_MOST] = choose(most, weights[i], glow[ZG_PICTURE_MOST]);
+            glow[ZG_PICTURE_DEPTH] =
+                choose(most, depth_of(walk, start + (float)i), glow[ZG_PICTURE_DEPTH]);
+        }
+    ZG_EACH_SAMPLE (i) {
+        if (!simple)
+            weights[i] =
+                choose(lt(splat(0), fog->halvings[i]), weights[i] / fog->halvings[i], splat(0));
+        ZG_UNROLLED (c, 3)
+            glow[c] = vfma(weights[i], fog->rgb[i][c], glow[c]);
+    }
+}
+
+ZG_INLINE void add_glow(const zg_walk *walk, bool simple) {
+    vf glow[ZG_PICTURE_PLANES], length = step_length(walk->packet, walk->cast);
+    zg_veil veil = read_veil(walk);
+    ZG_UNROLLED (i, ZG_PICTURE_PLANES)
+        glow[i] = walk->bundle->sums[i];
+    for (zg_run run = before_runs(walk); next_run(walk, &run);) {
+        zg_fog fog;
+        bool clear = true;
+        for (int channel = 0; channel < ZG_WALK_CHANNELS(walk, simple); channel++) {
+            zg_run own = run;
+            zg_samples samples;
+            if (!sample_fog(walk, &own, channel, &samples, simple))
+                continue;
+            if (clear)
+                ZG_EACH_SAMPLE (i)
+                    fog.halvings[i] = fog.rgb[i][0] = fog.rgb[i][1] = fog.rgb[i][2] = splat(0);
+            clear = false;
+            add_fog(walk, &own, channel, &samples, length, &fog, simple);
+        }
+        if (clear)
+            continue;
+        pass_through(walk, glow, &fog, run.start, veil, simple);
+        run.going = without(run.going, lt(glow[ZG_PICTURE_CLEAR], splat(ZG_OPAQUE)));
+    }
+    ZG_UNROLLED (i, ZG_PICTURE_PLANES)
+        walk->bundle->sums[i] = glow[i];
+    end_rays(walk, lt(glow[ZG_PICTURE_CLEAR], splat(ZG_OPAQUE)));
 }
 
 #endif

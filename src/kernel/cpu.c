@@ -1,22 +1,21 @@
 #include "kernel/cpu.h"
 
 #include "kernel/step.h"
+#include "kernel/sweep.h"
 
 _Static_assert(sizeof(zg_slot) == ZG_SLOT_VOXELS_AT, "voxels follow the header");
 
-/* Rows of packets run to and fro, so that each packet is next to the one before. */
 ZG_INLINE void run_tile(const zg_memory *shared, int kind, int step_at, int columns, int rows,
                         bool simple) {
     const zg_memory memory = *shared; /* no store can change a local copy */
-    bool square = ZG_STEP_CASTS_RAYS(kind);
-    int width = square ? ZG_SQUARE_WIDTH : ZG_LANES, height = square ? ZG_SQUARE_HEIGHT : 1;
-    vf hint = splat(INFINITY);
-    for (int y = 0; y < rows && memory.tile_row + y < memory.height; y += height)
-        for (int i = 0; i < columns; i += width) {
-            int x = memory.tile_column + (square && y / height % 2 ? columns - width - i : i);
-            if (x < memory.width)
-                run_step(&memory, kind, step_at, x, memory.tile_row + y, &hint, simple);
-        }
+    if (ZG_STEP_CASTS_RAYS(kind)) {
+        sweep_tile(&memory, kind, step_at, columns, rows, simple);
+        return;
+    }
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < columns; column += ZG_LANES)
+            run_step(&memory, kind, step_at, memory.tile_column + column, memory.tile_row + row,
+                     simple);
 }
 
 /* Each is a function of its own, so that it has the registers to itself. */
@@ -30,7 +29,9 @@ TILE_RUNNER(label_slice, ZG_STEP_LABEL_SLICE, false)
 TILE_RUNNER(extreme, ZG_STEP_EXTREME, false)
 TILE_RUNNER(simple_extreme, ZG_STEP_EXTREME, true)
 TILE_RUNNER(attenuated, ZG_STEP_ATTENUATED, false)
+TILE_RUNNER(simple_attenuated, ZG_STEP_ATTENUATED, true)
 TILE_RUNNER(mean, ZG_STEP_MEAN, false)
+TILE_RUNNER(simple_mean, ZG_STEP_MEAN, true)
 TILE_RUNNER(iso, ZG_STEP_ISO, false)
 TILE_RUNNER(simple_iso, ZG_STEP_ISO, true)
 TILE_RUNNER(composite, ZG_STEP_COMPOSITE, false)
@@ -48,8 +49,8 @@ void ZG_CPU_KERNEL(const zg_memory *memory, int step_at, int columns, int rows) 
         [ZG_STEP_SLICE] = {slice},
         [ZG_STEP_LABEL_SLICE] = {label_slice},
         [ZG_STEP_EXTREME] = {extreme, simple_extreme},
-        [ZG_STEP_ATTENUATED] = {attenuated, attenuated},
-        [ZG_STEP_MEAN] = {mean, mean},
+        [ZG_STEP_ATTENUATED] = {attenuated, simple_attenuated},
+        [ZG_STEP_MEAN] = {mean, simple_mean},
         [ZG_STEP_ISO] = {iso, simple_iso},
         [ZG_STEP_COMPOSITE] = {composite, simple_composite},
         [ZG_STEP_LABEL_RAYS] = {label_rays, simple_label_rays},
@@ -60,5 +61,7 @@ void ZG_CPU_KERNEL(const zg_memory *memory, int step_at, int columns, int rows) 
         [ZG_STEP_EXPORT] = {export},
     };
     int kind = memory->words[step_at];
-    runners[kind][is_simple(memory, kind, step_at)](memory, step_at, columns, rows);
+    const zg_cast *cast = (const zg_cast *)(memory->words + step_at);
+    bool simple = ZG_STEP_CASTS_RAYS(kind) && cast->tap_count == 1 && cast->channel_count == 1;
+    runners[kind][simple](memory, step_at, columns, rows);
 }

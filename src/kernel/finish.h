@@ -38,12 +38,13 @@ ZG_INLINE void finish_picture(zg_packet packet, ZG_GLOBAL const zg_finish *finis
         } else if (term->look_at != 0) {
             add_channel(packet, term, channels);
         } else {
-            ZG_UNROLL for (int c = 0; c < 3; c++) picture[c] = term_value(packet, term, c);
+            ZG_UNROLLED (c, 3)
+                picture[c] = term_value(packet, term, c);
             reveal = term_value(packet, term, ZG_PICTURE_REVEAL);
         }
     }
     vi packed = splat_int(0);
-    ZG_UNROLL for (int c = 0; c < 3; c++) {
+    ZG_UNROLLED (c, 3) {
         vf light = channels[c];
         if (finish->surface_plane != ZG_NO_PLANE) {
             vf clear = 1.0f - read_plane(packet, finish->surface_plane + ZG_SURFACE_ALPHA);

@@ -4,9 +4,9 @@
 #ifndef ZG_KERNEL_LABEL_RAYS_H
 #define ZG_KERNEL_LABEL_RAYS_H
 
+#include "kernel/gradient.h"
 #include "kernel/ids.h"
 #include "kernel/look.h"
-#include "kernel/run.h"
 
 #define ZG_SMOOTH_REACH 2
 
@@ -31,7 +31,7 @@ ZG_INLINE vf entering(const zg_crossings *crossings, int axis, vf voxel) {
 
 /* Guesses a little ahead, then steps back if that face has not been crossed yet. */
 ZG_INLINE void voxel_at(const zg_cursor *cursor, const zg_crossings *crossings, vf t, vf voxel[3]) {
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+    ZG_EACH_AXIS (axis) {
         vf sense = choose(moves(crossings, axis),
                           vfma(crossings->rising[axis], splat(2), splat(-1)), splat(0));
         vf guess =
@@ -45,7 +45,7 @@ ZG_INLINE vf leaving(const zg_cursor *cursor, const zg_crossings *crossings, con
                      vm empty) {
     const int block = 1 << ZG_BLOCK_SHIFT;
     vf soonest = splat(INFINITY);
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+    ZG_EACH_AXIS (axis) {
         vf into_block = to_float((to_int(voxel[axis]) + cursor->whole[axis]) & (block - 1));
         vf rising = crossings->rising[axis];
         vf face =
@@ -93,54 +93,66 @@ ZG_FUNCTION void smooth_normal(const zg_cursor *cursor, const vf voxel[3], vf t,
     }
 }
 
+/* Each axis has a brightness of its own, so that faces differ from every angle. A ray entered last
+ * through the face with the greatest of `enters`. */
+ZG_INLINE vf face_light(const vf enters[3]) {
+    vm by_z = le(vmax(enters[0], enters[1]), enters[2]);
+    return choose(by_z, splat(0.82f), choose(le(enters[0], enters[1]), splat(1), splat(0.62f)));
+}
+
+/* A label that is cut open shows the image's own face, or else an even light. */
+ZG_INLINE vf cut_light(const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
+                       const zg_crossings *crossings) {
+    vf enters[3], last = splat(-INFINITY);
+    ZG_EACH_AXIS (axis) {
+        vf low = distance_to(&tap->box[0][axis], ray->whole[axis], ray->part[axis]) *
+                 crossings->per_step[axis];
+        vf high = distance_to(&tap->box[1][axis], ray->whole[axis], ray->part[axis]) *
+                  crossings->per_step[axis];
+        enters[axis] = choose(moves(crossings, axis), vmin(low, high), splat(-INFINITY));
+        last = vmax(enters[axis], last);
+    }
+    return choose(lt(ray->near, last + 0x1p-8f), face_light(enters), splat(0.9f));
+}
+
 /* Records the label that `lanes` found in `voxel`. */
 ZG_INLINE void record_hits(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
                            const zg_cursor *cursor, const zg_crossings *crossings,
                            const vf voxel[3], vm lanes) {
     ZG_GLOBAL const zg_cast *cast = walk->cast;
-    vf enters[3], t = splat(-INFINITY), gradient[3], normal[3], light = splat(1), gloss = splat(0);
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) t =
-        vmax(enters[axis] = entering(crossings, axis, voxel[axis]), t);
-    vm cut = lt(t + 0x1p-8f, ray->begin);
+    vf enters[3], t = splat(-INFINITY);
+    ZG_EACH_AXIS (axis)
+        t = vmax(enters[axis] = entering(crossings, axis, voxel[axis]), t);
+    vf light = cast->shaded ? face_light(enters) : splat(1);
     if (ZG_MAY(ZG_WITH_SHADING) && cast->shaded == 2) {
+        vf gradient[3], normal[3], gloss;
         smooth_normal(cursor, voxel, t, lanes, gradient);
-    } else {
-        vm undecided = lanes;
-        ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
-            vm face = undecided & le(t, enters[axis]);
-            gradient[axis] = choose(face, splat(1), splat(0));
-            undecided = without(undecided, face);
-        }
-    }
-    if (cast->shaded) {
         turn_to_view(tap, gradient, normal);
-        ZG_UNROLL for (int axis = 0; axis < 3; axis++) normal[axis] =
-            choose(cut, splat(0), normal[axis]);
         light = light_on(normal, &gloss);
+        light += gloss;
     }
+    vm cut = lanes & lt(t, ray->near + 0x1p-8f);
+    if (cast->shaded && any_lane(cut))
+        light = choose(cut, cut_light(ray, tap, crossings), light);
     zg_ids ids = sign_extended(sample_ids(cursor, voxel, 3, lanes), cast->id_sign_bit);
-    update_plane(walk->packet, cast->plane + ZG_ID_LOW, lanes, from_bits(ids.low));
-    update_plane(walk->packet, cast->plane + ZG_ID_HIGH, lanes, from_bits(ids.high));
-    update_plane(walk->packet, cast->plane + ZG_ID_DEPTH, lanes,
-                 depth_of(cast, vmax(t, ray->begin)));
-    update_plane(walk->packet, cast->plane + ZG_ID_LIGHT, lanes, light + gloss);
+    vf found[ZG_ID_PLANES] = {from_bits(ids.low), from_bits(ids.high),
+                              depth_of(walk, vmax(t, ray->begin)), light};
+    ZG_UNROLLED (i, ZG_ID_PLANES)
+        walk->bundle->sums[i] = choose(lanes, found[i], walk->bundle->sums[i]);
+    end_rays(walk, lanes);
 }
 
-/* Returns the lanes that met a shown label in this segment. */
-ZG_INLINE vm search_labels(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
-                           const zg_cursor *cursor) {
+ZG_INLINE void search_brick(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
+                            const zg_cursor *cursor) {
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
-    vm lanes = walk->lanes, hits = no_lanes();
-    if (slot->stored == ZG_STORED_UNIFORM && (slot->id[0] | slot->id[1]) == 0)
-        return hits;
+    vm lanes = walk->bundle->lanes, hits = no_lanes();
     zg_crossings crossings;
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+    ZG_EACH_AXIS (axis) {
         crossings.start[axis] = cursor->part[axis] + ZG_HALF_UP;
-        crossings.per_step[axis] =
-            is_own_level(slot, tap) ? ray->per_step[axis] : reciprocal(cursor->step[axis]);
+        crossings.per_step[axis] = reciprocal(cursor->step[axis]);
         crossings.rising[axis] = choose(lt(splat(0), crossings.per_step[axis]), splat(1), splat(0));
     }
-    vf t = walk->first, voxel[3];
+    vf t = walk->bundle->first, voxel[3];
     while (any_lane(lanes)) {
         voxel_at(cursor, &crossings, t, voxel);
         vm empty = slot->bounds_at ? same(block_word(cursor, voxel), splat_int(0)) : no_lanes();
@@ -152,27 +164,29 @@ ZG_INLINE vm search_labels(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL con
             lanes = without(lanes, hits);
         }
         vf next = leaving(cursor, &crossings, voxel, empty);
-        lanes &= lt(t, next) & lt(next, walk->stop);
+        lanes &= lt(t, next) & lt(next, walk->bundle->stop);
         t = choose(lanes, next, t);
     }
     if (any_lane(hits))
         record_hits(walk, ray, tap, cursor, &crossings, voxel, hits);
-    return hits;
 }
 
-ZG_INLINE void cast_label_rays(zg_packet packet, ZG_GLOBAL const zg_cast *cast, bool simple) {
-    zg_walk walk;
-    zg_tap_states states;
-    if (!start_walk(&walk, &states, packet, cast, splat(INFINITY), true, simple))
-        return;
-    end_rays(&walk, lt(read_plane(packet, cast->plane + ZG_ID_DEPTH), splat(INFINITY)));
-    while (next_segment(&walk, &states, true, simple))
-        for (int t = 0; t < ZG_WALK_TAPS(&walk, simple); t++) {
-            zg_cursor cursor;
-            if (tap_cursor(&walk, &states, t, 0, &cursor, simple))
-                end_rays(&walk, search_labels(&walk, &states.rays[t], walk.taps + t, &cursor));
-        }
-    finish_walk(&walk);
+ZG_INLINE bool segment_has_labels(const zg_walk *walk, bool simple) {
+    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
+        ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, 0, simple);
+        if (slot)
+            return slot->stored != ZG_STORED_UNIFORM || (slot->id[0] | slot->id[1]) != 0;
+    }
+    return false;
+}
+
+ZG_INLINE void search_labels(const zg_walk *walk, bool simple) {
+    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
+        zg_cursor room;
+        const zg_cursor *cursor = tap_cursor(walk, t, 0, &room, simple);
+        if (cursor)
+            search_brick(walk, &walk->bundle->rays[t], walk->taps + t, cursor);
+    }
 }
 
 #endif

@@ -12,6 +12,9 @@
 #include "kernel/lanes_cpu.h"
 #endif
 
+#define ZG_EACH_AXIS(axis) ZG_UNROLLED (axis, 3)
+#define ZG_EACH_SAMPLE(i) ZG_UNROLLED (i, ZG_RUN_ROOM)
+
 ZG_INLINE vf vclamp(vf x, vf low, vf high) {
     return vmin(vmax(x, low), high);
 }

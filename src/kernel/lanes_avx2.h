@@ -57,6 +57,16 @@ ZG_INLINE vi gather_words(const uint8_t *base, vi byte_offset) {
     return (vi)_mm256_i32gather_epi32((const int *)base, (__m256i)byte_offset, 1);
 }
 
+ZG_INLINE void gather_float_pairs(const uint8_t *base, vi index, vf *a, vf *b) {
+    __m256i crossed = _mm256_permute4x64_epi64((__m256i)index, 0xd8); /* undone by the shuffles */
+    vf low =
+        (vf)_mm256_i32gather_epi64((const long long *)base, _mm256_castsi256_si128(crossed), 4);
+    vf high = (vf)_mm256_i32gather_epi64((const long long *)base,
+                                         _mm256_extracti128_si256(crossed, 1), 4);
+    *a = _mm256_shuffle_ps(low, high, 0x88);
+    *b = _mm256_shuffle_ps(low, high, 0xdd);
+}
+
 ZG_INLINE vi gather_close_pairs(const uint8_t *base, vi index) {
     return gather_words(base, index * 2);
 }

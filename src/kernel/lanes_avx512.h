@@ -59,6 +59,14 @@ ZG_INLINE vi gather_words(const uint8_t *base, vi byte_offset) {
     return (vi)_mm512_i32gather_epi32((__m512i)byte_offset, base, 1);
 }
 
+ZG_INLINE void gather_float_pairs(const uint8_t *base, vi index, vf *a, vf *b) {
+    vf low = (vf)_mm512_i32gather_epi64(_mm512_castsi512_si256((__m512i)index), base, 4);
+    vf high = (vf)_mm512_i32gather_epi64(_mm512_extracti64x4_epi64((__m512i)index, 1), base, 4);
+    vi even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    *a = _mm512_permutex2var_ps(low, (__m512i)even, high);
+    *b = _mm512_permutex2var_ps(low, (__m512i)(even + 1), high);
+}
+
 /* Along a row of pixels the lanes often read within 64 bytes: one load and a permute. */
 ZG_INLINE vi gather_close_pairs(const uint8_t *base, vi index) {
     int first = index[0];

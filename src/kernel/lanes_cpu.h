@@ -8,7 +8,7 @@
 
 #define ZG_INLINE static inline __attribute__((always_inline))
 #define ZG_FUNCTION static __attribute__((noinline, unused))
-#define ZG_UNROLL _Pragma("GCC unroll 4")
+#define ZG_UNROLLED(i, count) _Pragma("GCC unroll 24") for (int i = 0; (i) < (count); (i)++)
 
 /* Sanitised builds prove that the guards on slot reads never act. */
 #ifdef ZG_CHECK_SLOTS
@@ -23,8 +23,7 @@
 #define ZG_CHANNELS(cast) ((cast)->channel_count)
 #define ZG_MAY(features) true
 #define ZG_TAP_ROOM ZG_MAX_TAPS
-#define ZG_RUN_ROOM ZG_MAX_RUN
-#define ZG_EACH_SAMPLE(i, count) for (int i = 0; (i) < (count); (i)++)
+#define ZG_EACH_GATHER(i) for (int i = 0; (i) < ZG_RUN_ROOM; (i)++) /* too long to repeat */
 
 #if ZG_LANES == 4
 #define ZG_SQUARE_WIDTH 2
@@ -39,6 +38,7 @@ typedef uint32_t vu __attribute__((vector_size(4 * ZG_LANES)));
 
 #if ZG_LANES == 16
 #include "kernel/lanes_avx512.h"
+
 #elif ZG_LANES == 8
 #include "kernel/lanes_avx2.h"
 #else
@@ -82,23 +82,22 @@ ZG_INLINE int lane_of(vi x, int lane) {
     return x[lane];
 }
 
-/* The first lane of `mask` with the least x, which is finite. */
-ZG_INLINE int least_lane(vf x, vm mask) {
-    x = choose(mask, x, splat(INFINITY));
-    return first_lane(le(x, splat(least(x))));
+/* The least x in the lanes of `mask`. */
+ZG_INLINE float least_of(vf x, vm mask) {
+    return least(choose(mask, x, splat(INFINITY)));
 }
 
 /* A packet is a square of pixels, which keeps rays together, or else a piece of a row. */
 ZG_INLINE vf lane_column(bool square) {
     vf column = {0};
-    _Pragma("GCC unroll 16") for (int i = 0; i < ZG_LANES; i++) column[i] =
-        (float)(square ? i % ZG_SQUARE_WIDTH : i);
+    ZG_UNROLLED (i, ZG_LANES)
+        column[i] = (float)(square ? i % ZG_SQUARE_WIDTH : i);
     return column;
 }
 
 ZG_INLINE vf lane_row(bool square) {
     vf row = {0};
-    _Pragma("GCC unroll 16") for (int i = 0; i < ZG_LANES; i++) {
+    ZG_UNROLLED (i, ZG_LANES) {
         int below = square ? i / ZG_SQUARE_WIDTH : 0;
         row[i] = (float)below;
     }
@@ -112,23 +111,24 @@ ZG_INLINE vi load_packet(const int *first, int pitch, bool square) {
         memcpy(&packet, first, sizeof packet);
         return packet;
     }
-    _Pragma("GCC unroll 16") for (int i = 0; i < ZG_LANES; i++) packet[i] =
-        first[i / ZG_SQUARE_WIDTH * pitch + i % ZG_SQUARE_WIDTH];
+    ZG_UNROLLED (i, ZG_LANES)
+        packet[i] = first[i / ZG_SQUARE_WIDTH * pitch + i % ZG_SQUARE_WIDTH];
     return packet;
 }
 
 ZG_INLINE void store_packet(int *first, int pitch, bool square, vi packet) {
-    size_t row_bytes = square ? sizeof packet / ZG_SQUARE_HEIGHT : sizeof packet;
-    ZG_UNROLL for (size_t row = 0; row < sizeof packet / row_bytes; row++)
-        memcpy(first + row * pitch, (char *)&packet + row * row_bytes, row_bytes);
+    int rows = square ? ZG_SQUARE_HEIGHT : 1;
+    size_t row_bytes = sizeof packet / rows;
+    ZG_UNROLLED (row, rows)
+        memcpy(first + (ptrdiff_t)row * pitch, (char *)&packet + row * row_bytes, row_bytes);
 }
 
 /* From a list with one word for each row of the picture. */
 ZG_INLINE vi load_by_row(const int *first, bool square) {
     vi packet = splat_int(*first);
     if (square) {
-        _Pragma("GCC unroll 16") for (int i = 0; i < ZG_LANES; i++) packet[i] =
-            first[i / ZG_SQUARE_WIDTH];
+        ZG_UNROLLED (i, ZG_LANES)
+            packet[i] = first[i / ZG_SQUARE_WIDTH];
     }
     return packet;
 }
@@ -163,6 +163,11 @@ ZG_INLINE vi gather_8(const uint8_t *base, vi index) {
     return gather_words(base, index) & 0xff;
 }
 
+ZG_INLINE void split_pair(vi pair, vf *a, vf *b) {
+    *a = to_float(pair & 0xffff);
+    *b = to_float(high_half(pair));
+}
+
 /* Voxels `index` and `index + 1`. `close` says that the lanes are likely to share a row. */
 ZG_INLINE void gather_pair(const uint8_t *base, int stored, vi index, bool close, vf *a, vf *b) {
     if (stored == ZG_STORED_U8) {
@@ -170,13 +175,15 @@ ZG_INLINE void gather_pair(const uint8_t *base, int stored, vi index, bool close
         *a = to_float(word & 0xff);
         *b = to_float(word >> 8 & 0xff);
     } else if (stored == ZG_STORED_U16) {
-        vi word = close ? gather_close_pairs(base, index) : gather_words(base, index * 2);
-        *a = to_float(word & 0xffff);
-        *b = to_float(high_half(word));
+        split_pair(close ? gather_close_pairs(base, index) : gather_words(base, index * 2), a, b);
     } else {
-        *a = from_bits(gather_32(base, index));
-        *b = from_bits(gather_32(base + 4, index));
+        gather_float_pairs(base, index, a, b);
     }
 }
+
+#if ZG_LANES == 16
+#include "kernel/lanes_window.h"
+#define ZG_HAS_WINDOW
+#endif
 
 #endif

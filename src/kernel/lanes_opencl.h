@@ -8,24 +8,23 @@
 #ifdef ZG_COMPACT /* quick to compile rather than to run */
 #define ZG_INLINE static
 #define ZG_FUNCTION static __attribute__((noinline))
-#define ZG_UNROLL
-#define ZG_UNROLL_SAMPLES _Pragma("nounroll")
+#define ZG_UNROLLED(i, count) _Pragma("nounroll") for (int i = 0; i < (count); i++)
+
 #else
 #define ZG_INLINE static inline __attribute__((always_inline))
 #define ZG_FUNCTION ZG_INLINE
-#define ZG_UNROLL _Pragma("unroll")
-#define ZG_UNROLL_SAMPLES ZG_UNROLL
+#define ZG_UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+
 #endif
+#define ZG_EACH_GATHER(i) ZG_UNROLLED (i, ZG_RUN_ROOM)
 #define ZG_CHECK(condition)
 
 /* Fixed when the program is built, so that every array stays in registers; or 0 for any number. */
 #define ZG_TAPS(cast) (ZG_FIXED_TAPS ? ZG_FIXED_TAPS : (cast)->tap_count)
 #define ZG_CHANNELS(cast) (ZG_FIXED_CHANNELS ? ZG_FIXED_CHANNELS : (cast)->channel_count)
 #define ZG_TAP_ROOM (ZG_FIXED_TAPS ? ZG_FIXED_TAPS : ZG_MAX_TAPS)
+
 #define ZG_MAY(features) ((ZG_FIXED_FEATURES & (features)) != 0)
-#define ZG_RUN_ROOM 5
-#define ZG_EACH_SAMPLE(i, count)                                                                   \
-    ZG_UNROLL_SAMPLES for (int i = 0; i < ZG_RUN_ROOM; i++) if (i < (count))
 
 typedef float vf;
 typedef int vi;
@@ -101,8 +100,8 @@ ZG_INLINE bool any_lane(vm mask) {
 ZG_INLINE int first_lane(vm mask) {
     return 0;
 }
-ZG_INLINE int least_lane(vf x, vm mask) {
-    return 0;
+ZG_INLINE float least_of(vf x, vm mask) {
+    return x;
 }
 ZG_INLINE bool in_lane(vm mask, int lane) {
     return mask;

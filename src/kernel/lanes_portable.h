@@ -71,6 +71,11 @@ ZG_INLINE vi gather_words(const uint8_t *base, vi byte_offset) {
     return (vi){words[0], words[1], words[2], words[3]};
 }
 
+ZG_INLINE void gather_float_pairs(const uint8_t *base, vi index, vf *a, vf *b) {
+    *a = (vf)gather_words(base, index * 4);
+    *b = (vf)gather_words(base + 4, index * 4);
+}
+
 ZG_INLINE vi gather_close_pairs(const uint8_t *base, vi index) {
     return gather_words(base, index * 2);
 }

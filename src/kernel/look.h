@@ -13,19 +13,28 @@ ZG_INLINE vf unpack_byte(vi packed, int position) {
     return to_float(packed >> (8 * position) & 0xff) * (1.0f / 255);
 }
 
+ZG_INLINE bool has_color_curve(ZG_GLOBAL const zg_look *look) {
+    return ZG_MAY(ZG_WITH_COLOR_CURVES) && (look->gamma != 1 || look->map_at != 0);
+}
+
+ZG_INLINE void add_plain_color(ZG_GLOBAL const zg_look *look, vf level, vf share, vf rgb[3]) {
+    ZG_UNROLLED (c, 3)
+        rgb[c] = vfma(level * share, splat(look->color[c]), rgb[c]);
+}
+
 /* Adds `share` of the colour of a windowed value to `rgb`. */
 ZG_INLINE void add_color(zg_packet packet, ZG_GLOBAL const zg_look *look, vf level, vf share,
                          vf rgb[3]) {
     if (ZG_MAY(ZG_WITH_COLOR_CURVES) && look->gamma != 1)
         level = vpow(level, look->gamma);
     if (!ZG_MAY(ZG_WITH_COLOR_CURVES) || look->map_at == 0) {
-        ZG_UNROLL for (int c = 0; c < 3; c++) rgb[c] =
-            vfma(level * share, splat(look->color[c]), rgb[c]);
+        add_plain_color(look, level, share, rgb);
         return;
     }
     vi step = at_most(to_int(vfma(level, splat(ZG_MAP_STEPS - 1), splat(0.5f))), ZG_MAP_STEPS - 1);
     vi packed = gather_32(ZG_AT(uint8_t, packet, look->map_at), step);
-    ZG_UNROLL for (int c = 0; c < 3; c++) rgb[c] = vfma(unpack_byte(packed, c), share, rgb[c]);
+    ZG_UNROLLED (c, 3)
+        rgb[c] = vfma(unpack_byte(packed, c), share, rgb[c]);
 }
 
 /* Whether values from `low` to `high` can add anything to a ray. */
@@ -33,14 +42,20 @@ ZG_INLINE vm can_show(ZG_GLOBAL const zg_look *look, vf low, vf high) {
     return lt(splat(look->clear_below), high) & lt(low, splat(look->clear_above));
 }
 
-/* Halvings of light per smallest voxel edge. */
-ZG_INLINE vf extinction(ZG_GLOBAL const zg_look *look, vf value) {
-    vf opacity = splat(look->opacity);
-    for (int i = 0; i < (ZG_MAY(ZG_WITH_KNEES) ? look->knee_count : 1); i++) {
-        vf past = vclamp(value - look->knees[i].value, splat(0), splat(look->knees[i].width));
-        opacity = vfma(past, splat(look->knees[i].slope), opacity);
-    }
-    return choose(can_show(look, value, value), -vlog2(1.0f - vsaturate(opacity)), splat(0));
+/* Halvings of light per smallest voxel edge, for a run of values. */
+ZG_INLINE void find_extinctions(ZG_GLOBAL const zg_look *look, const vf *values, vf *halvings) {
+    vf opacity[ZG_RUN_ROOM];
+    ZG_EACH_SAMPLE (i)
+        opacity[i] = splat(look->opacity);
+    for (int knee = 0; knee < (ZG_MAY(ZG_WITH_KNEES) ? look->knee_count : 1); knee++)
+        ZG_EACH_SAMPLE (i) {
+            vf past = vclamp(values[i] - look->knees[knee].value, splat(0),
+                             splat(look->knees[knee].width));
+            opacity[i] = vfma(past, splat(look->knees[knee].slope), opacity[i]);
+        }
+    ZG_EACH_SAMPLE (i)
+        halvings[i] = choose(can_show(look, values[i], values[i]),
+                             -vlog2(vsaturate(1.0f - opacity[i])), splat(0));
 }
 
 /* A key light above the viewer's left shoulder, a weak fill from the right and a headlight, all
@@ -50,8 +65,8 @@ ZG_INLINE vf light_on(const vf normal[3], vf *gloss) {
     vf size = vsqrt(vfma(normal[2], normal[2], vfma(normal[1], normal[1], normal[0] * normal[0])));
     vm known = lt(splat(0), size) & lt(size, splat(INFINITY));
     vf scale = choose(lt(normal[2], splat(0)), splat(-1), splat(1)) / size, unit[3];
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) unit[axis] =
-        choose(known, normal[axis] * scale, splat(axis == 2 ? 1.0f : 0.0f));
+    ZG_EACH_AXIS (axis)
+        unit[axis] = choose(known, normal[axis] * scale, splat(axis == 2 ? 1.0f : 0.0f));
     vf key = vsaturate(vdot(unit, 0.42f, 0.56f, 0.714f));
     vf fill = vsaturate(vdot(unit, -0.8f, -0.2f, 0.566f));
     *gloss = vpow(vsaturate(vdot(unit, 0.227f, 0.302f, 0.926f)), 40) * 0.22f;

@@ -1,6 +1,8 @@
 # Lanes that are masked off compute on wild values, so integers wrap.
-kernel_arguments = ['-fwrapv']
-if get_option('b_sanitize') != 'none'
+# Full debug information takes most of the compile time, and says little of inlined code.
+kernel_arguments = ['-fwrapv', '-g1']
+sanitized = get_option('b_sanitize') != 'none'
+if sanitized
   kernel_arguments += '-DZG_CHECK_SLOTS'
 endif
 
@@ -18,5 +20,6 @@ foreach name, arguments : kernel_targets
     include_directories: private_include,
     implicit_include_directories: false,
     gnu_symbol_visibility: 'hidden',
+    override_options: ['optimization=' + (sanitized ? '1' : '2')],
     pic: true)
 endforeach

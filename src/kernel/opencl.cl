@@ -31,7 +31,7 @@ __kernel void zg_step(__global const uchar *restrict atlas, __global const int *
                         .values = (__global int *)output,
                         .values_stride = (size_t)width * height,
                         .waiting = waiting};
-    float hint = INFINITY;
-    run_step(&memory, ZG_FIXED_KIND, step_at, column, row, &hint,
+
+    run_step(&memory, ZG_FIXED_KIND, step_at, column, row,
              ZG_FIXED_TAPS == 1 && ZG_FIXED_CHANNELS == 1);
 }

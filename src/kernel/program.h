@@ -17,10 +17,11 @@ typedef uchar uint8_t;
 
 #define ZG_MAX_TAPS 32
 #define ZG_MAX_CUTS 12
-#define ZG_MAX_RUN 8
+#define ZG_RUN_ROOM 5
 #define ZG_MAX_KNEES 16
 #define ZG_MAP_STEPS 1024
 #define ZG_NO_PLANE (-1)
+#define ZG_NO_AXIS (-1)
 
 /* Planes are padded to whole packets of any target. */
 #define ZG_COLUMN_MULTIPLE 16
@@ -73,6 +74,28 @@ enum {
     ZG_PICTURE_PLANES
 };
 
+/* How many planes a cast's result has; for a slice or projection, each channel's. */
+static inline int planes_of_step(int kind) {
+    switch (kind) {
+    case ZG_STEP_SLICE:
+        return ZG_VALUE_DEPTH;
+    case ZG_STEP_LABEL_SLICE:
+        return ZG_ID_DEPTH;
+    case ZG_STEP_EXTREME:
+        return ZG_VALUE_SUM;
+    case ZG_STEP_ATTENUATED:
+        return ZG_VALUE_WEIGHT;
+    case ZG_STEP_MEAN:
+        return ZG_VALUE_PLANES;
+    case ZG_STEP_ISO:
+        return ZG_PICTURE_CLEAR;
+    case ZG_STEP_COMPOSITE:
+        return ZG_PICTURE_PLANES;
+    default:
+        return ZG_ID_PLANES;
+    }
+}
+
 /* One coordinate of every ray. At sample 0 it is a column's number plus a row's, each a whole part
  * and a fraction that depend on the pixel's place in the world alone. */
 typedef struct {
@@ -91,15 +114,20 @@ typedef struct {
 typedef struct {
     zg_lattice lattice[3];
     zg_place box[2][3];   /* level 0's faces */
-    zg_place cover[2][3]; /* what this level draws, if `cropped` */
+    zg_place cover[2][3]; /* what this level draws; for rays, only if `cropped` */
     int cropped;
     int fallback; /* draws only where the taps back to the last one without this do not */
     int level;
+    int axis; /* whose planes of voxels the samples lie between, or ZG_NO_AXIS */
+
+    /* On such a plane, for each pixel of a square's side: how far it reaches below its first ray,
+     * and how wide it is. */
+    float packet_lead[3], packet_width[3];
 
     /* Coordinate u is in the table's entry (u - origin) * entry_scale + entry_offset. */
     int origin[3];
     float entry_scale[3], entry_offset[3];
-    float entry_voxels[3]; /* 1 / entry_scale */
+
     int entries[3];
     int table_at, table_size; /* one table for each channel */
     int first_channel, channel_count;
@@ -144,7 +172,9 @@ typedef struct {
     int channel_count, looks_at;
     int flat; /* a slice of tiles: the third axis is unused */
     int nearest;
+    int picking; /* depths are wanted */
 
+    zg_lattice phase; /* the number of the sampling plane, if the first tap has an axis */
     int cut_count;
     zg_lattice cuts[ZG_MAX_CUTS]; /* clipping planes: what is at or below 0 is kept */
     float near, far;              /* in samples */
@@ -154,11 +184,11 @@ typedef struct {
 
     float sign;           /* extreme: 1 for the greatest, -1 for the least */
     float floor, ceiling; /* extreme: signed values beyond these all look alike */
-    int probe;            /* extreme: rays may be sampled out of order */
-    float attenuation;    /* halvings */
-    float step_weight;    /* mean: this step over that of the first cast into the plane */
-    int shaded;           /* composite: 1. Labels: 1 for lit faces, 2 for smooth normals */
-    int id_sign_bit;      /* labels narrower than 64 bits: their sign bit, or 0 */
+
+    float attenuation; /* halvings */
+    float step_weight; /* mean: this step over that of the first cast into the plane */
+    int shaded;        /* composite: 1. Labels: 1 for lit faces, 2 for smooth normals */
+    int id_sign_bit;   /* labels narrower than 64 bits: their sign bit, or 0 */
     zg_id_list only;
 } zg_cast;
 
@@ -202,6 +232,8 @@ typedef struct {
     ZG_GLOBAL int *planes, *tile_planes;
     int kept;
     int tile_column, tile_row, tile_pitch, tile_size;
+    struct zg_turned *turned;
+    uint8_t *bundles; /* the CPU's room for the rays of a tile */
 
     ZG_GLOBAL const int *overlay_rgba, *overlay_depth;
     ZG_GLOBAL uint8_t *rgb;

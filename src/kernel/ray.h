@@ -6,10 +6,10 @@
 
 typedef struct {
     vi whole[3];
-    vf part[3], step[3], per_step[3]; /* per_step is 1 / step, and 0 where step is */
-    vf entry[3];                      /* the table coordinate of sample 0 */
-    vf near, far;                     /* the chord inside the image and every cut */
-    vf begin, end;                    /* the samples that this tap may draw */
+    vf part[3];
+    vf near, far;  /* the chord inside the image and every cut */
+    vf begin, end; /* the samples that this tap may draw */
+    int entry;     /* in the tap's table, during a segment */
 } zg_ray;
 
 ZG_INLINE vf lattice_step(zg_packet packet, ZG_GLOBAL const zg_cast *cast,
@@ -28,14 +28,6 @@ ZG_INLINE vf step_length(zg_packet packet, ZG_GLOBAL const zg_cast *cast) {
     return vsqrt(vfma(x, x, vfma(y, y, splat(1)))) * cast->depth_step;
 }
 
-ZG_INLINE vf depth_of(ZG_GLOBAL const zg_cast *cast, vf k) {
-    return vfma(k, splat(cast->depth_step), splat(cast->depth));
-}
-
-ZG_INLINE vf sample_at_depth(ZG_GLOBAL const zg_cast *cast, vf depth) {
-    return (depth - cast->depth) / cast->depth_step;
-}
-
 /* A step too small to move a ray counts as none. */
 ZG_INLINE vf reciprocal(vf step) {
     return choose(lt(splat(1e-12f), vabs(step)), 1.0f / step, splat(0));
@@ -50,12 +42,12 @@ ZG_INLINE void narrow(vf low, vf high, vf per_step, vf *near, vf *far) {
     *far = choose(moves, vmin(vmax(a, b), *far), choose(between, *far, splat(-INFINITY)));
 }
 
-ZG_INLINE void narrow_to_box(const zg_ray *ray, ZG_GLOBAL const zg_place *low,
+ZG_INLINE void narrow_to_box(const zg_ray *ray, const vf per_step[3], ZG_GLOBAL const zg_place *low,
                              ZG_GLOBAL const zg_place *high, vf *near, vf *far) {
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++)
+    ZG_EACH_AXIS (axis)
         narrow(distance_to(low + axis, ray->whole[axis], ray->part[axis]),
-               distance_to(high + axis, ray->whole[axis], ray->part[axis]), ray->per_step[axis],
-               near, far);
+               distance_to(high + axis, ray->whole[axis], ray->part[axis]), per_step[axis], near,
+               far);
 }
 
 /* How far each lane is beyond a clipping plane at sample 0. */
@@ -79,17 +71,19 @@ ZG_INLINE void cast_chord(zg_packet packet, ZG_GLOBAL const zg_cast *cast, vf *n
  * moved onto its end and weighed by the rest, so faces, cuts and thin slabs need no luck to be met.
  * Rays that visit `every_voxel` have no samples, only the chord. */
 ZG_INLINE void aim_ray(zg_ray *ray, zg_packet packet, ZG_GLOBAL const zg_cast *cast,
-                       ZG_GLOBAL const zg_tap *tap, vf near, vf far, bool every_voxel) {
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+                       ZG_GLOBAL const zg_tap *tap, vf phase, vf chord[2], bool every_voxel) {
+    vf per_step[3];
+    ZG_EACH_AXIS (axis) {
+        vf step = lattice_step(packet, cast, tap->lattice + axis);
         read_lattice(packet, tap->lattice + axis, &ray->whole[axis], &ray->part[axis]);
-        ray->step[axis] = lattice_step(packet, cast, tap->lattice + axis);
-        ray->per_step[axis] = reciprocal(ray->step[axis]);
-        ray->entry[axis] = entry_coordinate(tap, axis, ray->whole[axis], ray->part[axis]);
+        ray->part[axis] = vfma(-phase, step, ray->part[axis]);
+        per_step[axis] = reciprocal(step);
     }
-    narrow_to_box(ray, tap->box[0], tap->box[1], &near, &far);
-    vf enters = near, leaves = far;
+    if (!tap->fallback) /* else it shares the chord, or rounding would leave it a sliver to draw */
+        narrow_to_box(ray, per_step, tap->box[0], tap->box[1], &chord[0], &chord[1]);
+    vf near = chord[0], far = chord[1], enters = near, leaves = far;
     if (tap->cropped)
-        narrow_to_box(ray, tap->cover[0], tap->cover[1], &enters, &leaves);
+        narrow_to_box(ray, per_step, tap->cover[0], tap->cover[1], &enters, &leaves);
     vm meets = lt(enters, leaves);
     if (!every_voxel) {
         enters = choose(lt(near, enters), vceil(enters), vfloor(near + 0.5f));
@@ -102,17 +96,17 @@ ZG_INLINE void aim_ray(zg_ray *ray, zg_packet packet, ZG_GLOBAL const zg_cast *c
 }
 
 /* The entry that holds each lane's point k, and the k at which the ray leaves it. */
-ZG_INLINE vi locate(const zg_ray *ray, ZG_GLOBAL const zg_tap *tap, vf k, vm lanes, vf *leaves) {
+ZG_INLINE vi locate(const zg_ray *ray, zg_packet packet, ZG_GLOBAL const zg_cast *cast,
+                    ZG_GLOBAL const zg_tap *tap, vf k, vm lanes, vf *leaves) {
     vf entry[3];
     *leaves = splat(INFINITY);
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
-        float scale = tap->entry_scale[axis];
-        entry[axis] =
-            entry_along(tap, axis, vfma(k, ray->step[axis] * scale, ray->entry[axis]), &lanes);
-        vf per_entry = ray->per_step[axis] * tap->entry_voxels[axis];
-        vf face = choose(lt(splat(0), per_entry), entry[axis] + 1.0f, entry[axis]);
-        *leaves = choose(lt(splat(0), vabs(per_entry)),
-                         vmin((face - ray->entry[axis]) * per_entry, *leaves), *leaves);
+    ZG_EACH_AXIS (axis) {
+        vf step = lattice_step(packet, cast, tap->lattice + axis) * tap->entry_scale[axis];
+        vf start = entry_coordinate(tap, axis, ray->whole[axis], ray->part[axis]);
+        entry[axis] = entry_along(tap, axis, vfma(k, step, start), &lanes);
+        vf face = choose(lt(splat(0), step), entry[axis] + 1.0f, entry[axis]);
+        vf reached = (face - start) / step;
+        *leaves = choose(lt(splat(0), vabs(step)), vmin(reached, *leaves), *leaves);
     }
     return entry_index(tap, entry, lanes);
 }

@@ -53,30 +53,39 @@ ZG_INLINE vf mix_voxels(int stored, vf a, vf b, vf weight) {
     return stored == ZG_STORED_F32 ? choose(lt(splat(0), weight), mixed, a) : mixed;
 }
 
-ZG_INLINE vf sample_linear(const zg_cursor *cursor, int stored, const vf position[3], int axes,
-                           vm lanes) {
-    vf voxel[3], weight[3], planes[2];
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+ZG_INLINE void split_position(const vf position[3], vf voxel[3], vf weight[3]) {
+    ZG_EACH_AXIS (axis) {
         voxel[axis] = vfloor(position[axis]);
         weight[axis] = position[axis] - voxel[axis];
     }
+}
+
+/* The corners of a cell, or of a square in a tile, with the first axis fastest. */
+ZG_INLINE vf mix_corners(int stored, vf corners[8], const vf weight[3], int axes) {
+    ZG_UNROLLED (i, 2 * axes - 2)
+        corners[i] = mix_voxels(stored, corners[2 * i], corners[2 * i + 1], weight[0]);
+    vf front = mix_voxels(stored, corners[0], corners[1], weight[1]);
+    return axes == 2 ? front
+                     : mix_voxels(stored, front,
+                                  mix_voxels(stored, corners[2], corners[3], weight[1]), weight[2]);
+}
+
+ZG_INLINE vf sample_linear(const zg_cursor *cursor, int stored, const vf position[3], int axes,
+                           vm lanes) {
+    vf voxel[3], weight[3], corners[8];
+    split_position(position, voxel, weight);
     vi index = voxel_index(cursor, voxel, axes, 1, lanes);
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
     size_t row = (size_t)slot_size(slot, 0) << stored, plane = row * slot_size(slot, 1);
-    ZG_UNROLL for (int z = 0; z < axes - 1; z++) {
-        vf a, b, c, d;
-        gather_pair(slot_voxels(slot) + z * plane, stored, index, axes == 2, &a, &b);
-        gather_pair(slot_voxels(slot) + z * plane + row, stored, index, axes == 2, &c, &d);
-        planes[z] = mix_voxels(stored, mix_voxels(stored, a, b, weight[0]),
-                               mix_voxels(stored, c, d, weight[0]), weight[1]);
-    }
-    return (axes == 2 ? planes[0] : mix_voxels(stored, planes[0], planes[1], weight[2])) +
-           slot->bias;
+    ZG_UNROLLED (i, 2 * axes - 2)
+        gather_pair(slot_voxels(slot) + (i & 1) * row + (i >> 1) * plane, stored, index, axes == 2,
+                    &corners[2 * i], &corners[2 * i + 1]);
+    return mix_corners(stored, corners, weight, axes) + slot->bias;
 }
 
 ZG_INLINE void nearest_voxel(const vf position[3], vf voxel[3]) {
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) voxel[axis] =
-        vfloor(position[axis] + ZG_HALF_UP);
+    ZG_EACH_AXIS (axis)
+        voxel[axis] = vfloor(position[axis] + ZG_HALF_UP);
 }
 
 ZG_INLINE vi gather_stored(ZG_GLOBAL const zg_slot *slot, vi index) {
@@ -112,12 +121,16 @@ ZG_INLINE vf sample_value(const zg_cursor *cursor, const vf position[3], bool ne
 ZG_INLINE vi block_word(const zg_cursor *cursor, const vf voxel[3]) {
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
     vi block[3];
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) block[axis] =
-        (to_int(voxel[axis]) + cursor->whole[axis]) >> ZG_BLOCK_SHIFT;
+    ZG_EACH_AXIS (axis)
+        block[axis] = (to_int(voxel[axis]) + cursor->whole[axis]) >> ZG_BLOCK_SHIFT;
     int row = slot_blocks(slot, 0), plane = row * slot_blocks(slot, 1);
     vi index =
         at_most(block[0] + block[1] * row + block[2] * plane, plane * slot_blocks(slot, 2) - 1);
     return gather_32((ZG_GLOBAL const uint8_t *)slot + slot->bounds_at, index);
+}
+
+ZG_INLINE vf decode_bound(ZG_GLOBAL const zg_slot *slot, vi code) {
+    return vfma(to_float(code), splat(slot->bound_step), splat(slot->bound_base)) + slot->bias;
 }
 
 /* Data values that bound every sample of a run whose middle is at k. */
@@ -130,11 +143,11 @@ ZG_INLINE void run_bounds(const zg_cursor *cursor, vf k, vf *low, vf *high) {
     }
     vf voxel[3];
     cursor_position(cursor, k, voxel);
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) voxel[axis] = vfloor(voxel[axis]);
+    ZG_EACH_AXIS (axis)
+        voxel[axis] = vfloor(voxel[axis]);
     vi word = block_word(cursor, voxel);
-    vf step = splat(slot->bound_step), base = splat(slot->bound_base);
-    *low = vfma(to_float(word & 0xffff), step, base) + slot->bias;
-    *high = vfma(to_float(high_half(word)), step, base) + slot->bias;
+    *low = decode_bound(slot, word & 0xffff);
+    *high = decode_bound(slot, high_half(word));
 }
 
 /* Ids are two words from the chunk to the pick, and never floats. */

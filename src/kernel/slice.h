@@ -12,9 +12,10 @@ typedef struct {
 
 ZG_INLINE vm inside_box(const zg_points *points, ZG_GLOBAL const zg_place *low,
                         ZG_GLOBAL const zg_place *high, int axes, vm lanes) {
-    ZG_UNROLL for (int axis = 0; axis < axes; axis++) lanes &=
-        le(distance_to(low + axis, points->whole[axis], points->part[axis]), splat(0x1p-21f)) &
-        lt(splat(0x1p-21f), distance_to(high + axis, points->whole[axis], points->part[axis]));
+    ZG_UNROLLED (axis, axes)
+        lanes &=
+            le(distance_to(low + axis, points->whole[axis], points->part[axis]), splat(0x1p-21f)) &
+            lt(splat(0x1p-21f), distance_to(high + axis, points->whole[axis], points->part[axis]));
     return lanes;
 }
 
@@ -40,12 +41,13 @@ ZG_INLINE vm slice_tap(zg_packet packet, ZG_GLOBAL const zg_cast *cast, ZG_GLOBA
     vf entry[3], still[3] = {splat(0), splat(0), splat(0)};
     points.whole[2] = splat_int(0);
     points.part[2] = entry[2] = splat(0);
-    ZG_UNROLL for (int axis = 0; axis < axes; axis++)
+    ZG_UNROLLED (axis, axes)
         read_lattice(packet, tap->lattice + axis, &points.whole[axis], &points.part[axis]);
     lanes = inside_box(&points, tap->cover[0], tap->cover[1], axes, lanes);
     vm listed = lanes;
-    ZG_UNROLL for (int axis = 0; axis < axes; axis++) entry[axis] = entry_along(
-        tap, axis, entry_coordinate(tap, axis, points.whole[axis], points.part[axis]), &listed);
+    ZG_UNROLLED (axis, axes)
+        entry[axis] = entry_along(
+            tap, axis, entry_coordinate(tap, axis, points.whole[axis], points.part[axis]), &listed);
     vi entries = entry_index(tap, entry, listed);
     for (vm pending = lanes; any_lane(pending);) {
         int index = lane_of(entries, first_lane(pending));

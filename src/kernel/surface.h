@@ -24,7 +24,7 @@ ZG_INLINE void add_to_surface(zg_packet packet, int plane, const vf rgba[4], vf 
     vm on_top = le(depth, old_depth);
     vf new_share = choose(on_top, splat(1), 1.0f - read_plane(packet, plane + ZG_SURFACE_ALPHA));
     vf old_share = choose(on_top, 1.0f - rgba[3], splat(1));
-    ZG_UNROLL for (int c = 0; c < 4; c++)
+    ZG_UNROLLED (c, 4)
         update_plane(packet, plane + c, painted,
                      vfma(rgba[c], new_share, read_plane(packet, plane + c) * old_share));
     write_plane(packet, plane + ZG_SURFACE_DEPTH, choose(painted & on_top, depth, old_depth));
@@ -71,8 +71,8 @@ ZG_INLINE void paint_labels(zg_packet packet, ZG_GLOBAL const zg_paint *paint) {
     rgba[3] =
         choose(edge & lt(splat(0), alpha), splat(paint->outline_opacity), alpha * paint->opacity);
     vf gloss = vmax(light - 1.0f, splat(0));
-    ZG_UNROLL for (int c = 0; c < 3; c++) rgba[c] =
-        vsaturate(vfma(unpack_byte(packed, c), light - gloss, gloss)) * rgba[3];
+    ZG_UNROLLED (c, 3)
+        rgba[c] = vsaturate(vfma(unpack_byte(packed, c), light - gloss, gloss)) * rgba[3];
     add_to_surface(packet, paint->surface_plane, rgba,
                    paint->flat ? splat(0) : read_plane(packet, paint->plane + ZG_ID_DEPTH));
 }
@@ -84,7 +84,8 @@ ZG_INLINE void paint_overlay(zg_packet packet, ZG_GLOBAL const zg_paint *paint) 
     vf rgba[4], depth = splat(0);
     if (!paint->flat)
         depth = from_bits(load_some(memory->overlay_depth + pixel_index(packet), count));
-    ZG_UNROLL for (int c = 0; c < 4; c++) rgba[c] = unpack_byte(packed, c);
+    ZG_UNROLLED (c, 4)
+        rgba[c] = unpack_byte(packed, c);
     add_to_surface(packet, paint->surface_plane, rgba, depth);
 }
 

@@ -40,11 +40,20 @@ ZG_INLINE ZG_GLOBAL const zg_slot *slot_at(zg_packet packet, int number) {
     return (ZG_GLOBAL const zg_slot *)(packet.memory->atlas + (size_t)number * ZG_SLOT_UNIT);
 }
 
+/* Where a packet of parallel rays is in a slot, in 16.16 fixed point (rigid.h). */
+typedef struct {
+    int low[3], width[3]; /* at the segment's first sample */
+    int step[3];
+    int axis;
+    bool known, at_end, has_bounds; /* at_end: a ray starts or ends in the segment */
+} zg_track;
+
 /* Rays as one slot sees them: sample k is at slot coordinate whole + (part + k * step). */
 typedef struct {
     ZG_GLOBAL const zg_slot *slot;
     vi whole[3];
     vf part[3], step[3];
+    zg_track track;
 } zg_cursor;
 
 ZG_INLINE bool is_own_level(ZG_GLOBAL const zg_slot *slot, ZG_GLOBAL const zg_tap *tap) {
@@ -56,14 +65,14 @@ ZG_INLINE void aim_cursor(zg_cursor *cursor, ZG_GLOBAL const zg_tap *tap,
                           const vf step[3]) {
     cursor->slot = slot;
     if (is_own_level(slot, tap)) {
-        ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+        ZG_EACH_AXIS (axis) {
             cursor->whole[axis] = whole[axis] - slot->corner[axis];
             cursor->part[axis] = part[axis];
             cursor->step[axis] = step[axis];
         }
         return;
     }
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) {
+    ZG_EACH_AXIS (axis) {
         float base = (float)(tap->base[axis].whole - slot->anchor[axis]) + tap->base[axis].part;
         vf from_anchor =
             (to_float(whole[axis] - tap->origin[axis]) + part[axis]) * tap->scale[axis] + base;
@@ -74,8 +83,8 @@ ZG_INLINE void aim_cursor(zg_cursor *cursor, ZG_GLOBAL const zg_tap *tap,
 }
 
 ZG_INLINE void cursor_position(const zg_cursor *cursor, vf k, vf position[3]) {
-    ZG_UNROLL for (int axis = 0; axis < 3; axis++) position[axis] =
-        vfma(k, cursor->step[axis], cursor->part[axis]);
+    ZG_EACH_AXIS (axis)
+        position[axis] = vfma(k, cursor->step[axis], cursor->part[axis]);
 }
 
 #endif

@@ -8,148 +8,248 @@
 #define ZG_KERNEL_WALK_H
 
 #include "kernel/ray.h"
+#if ZG_LANES > 1
+#include "kernel/rigid.h"
+#endif
 
 /* The tap draws nothing in this segment. */
 #define ZG_IDLE (-2)
+
+#define ZG_MOST_SUMS 7
+
+/* All that is remembered of a packet between segments, so that the CPU can put it aside. Only the
+ * cast's own taps take up memory there. */
+typedef struct {
+    vm lanes;   /* of the segment */
+    vm waiting; /* for a brick that is not in the table */
+    int column, row;
+    float lead;     /* the first plane that the segment has a sample on */
+    int entry;      /* of the first tap; the others' are in their rays */
+    vf first, stop; /* the segment's samples, which end before `stop`; for other lanes, the next */
+    vf end;         /* of each ray */
+    vf phase, skew; /* sample k is at k - phase along the ray, and on plane k + skew */
+    vf sums[ZG_MOST_SUMS]; /* the mode's own */
+    zg_ray rays[ZG_TAP_ROOM];
+} zg_bundle;
 
 typedef struct {
     zg_packet packet;
     ZG_GLOBAL const zg_cast *cast;
     ZG_GLOBAL const zg_tap *taps;
-    vf next, end; /* what is left of each ray */
-    vm waiting;   /* for a brick that is not in the table */
-
-    vm lanes;
-    vf first, stop;   /* the segment's samples; `stop` is not one of them */
+    zg_bundle *bundle;
     zg_cursor cursor; /* if simple */
 } zg_walk;
-
-/* Apart from the walk, so that it can stay in registers while these are indexed. */
-typedef struct {
-    zg_ray rays[ZG_TAP_ROOM];
-    int entries[ZG_TAP_ROOM];
-} zg_tap_states;
 
 #define ZG_WALK_TAPS(walk, simple) ((simple) ? 1 : ZG_TAPS((walk)->cast))
 #define ZG_WALK_CHANNELS(walk, simple) ((simple) ? 1 : ZG_CHANNELS((walk)->cast))
 
-/* False if no ray has anything left to do. Rays end at `limit` or sooner. */
-ZG_INLINE bool start_walk(zg_walk *walk, zg_tap_states *states, zg_packet packet,
-                          ZG_GLOBAL const zg_cast *cast, vf limit, bool every_voxel, bool simple) {
-    walk->packet = packet;
-    walk->cast = cast;
-    walk->taps = ZG_AT(zg_tap, packet, cast->taps_at);
-    walk->next = splat(INFINITY);
-    walk->end = splat(-INFINITY);
-    walk->waiting = no_lanes();
-    vf near, far;
-    cast_chord(packet, cast, &near, &far);
-    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
-        aim_ray(&states->rays[t], packet, cast, walk->taps + t, near, vmin(far, limit),
-                every_voxel);
-        walk->next = vmin(states->rays[t].begin, walk->next);
-        walk->end = vmax(states->rays[t].end, walk->end);
-    }
-    if (cast->resume_plane != ZG_NO_PLANE)
-        walk->next = vmax(read_plane(packet, cast->resume_plane), walk->next);
-    return any_lane(lt(walk->next, walk->end));
+ZG_INLINE ZG_GLOBAL const zg_look *look_of(const zg_walk *walk, int channel) {
+    return ZG_AT(zg_look, walk->packet, walk->cast->looks_at) + channel;
 }
 
-ZG_INLINE void end_rays(zg_walk *walk, vm lanes) {
-    walk->next = choose(lanes, splat(INFINITY), walk->next);
+ZG_INLINE bool has_surface(const zg_walk *walk) {
+    return ZG_MAY(ZG_WITH_SURFACE) && walk->cast->surface_plane != ZG_NO_PLANE;
+}
+
+ZG_INLINE vf depth_of(const zg_walk *walk, vf k) {
+    return vfma(k - walk->bundle->phase, splat(walk->cast->depth_step), splat(walk->cast->depth));
+}
+
+ZG_INLINE vf sample_at_depth(const zg_walk *walk, vf depth) {
+    return (depth - walk->cast->depth) / walk->cast->depth_step + walk->bundle->phase;
+}
+
+/* Parallel rays take their samples where they cross evenly spaced planes of voxels. */
+ZG_INLINE void set_phase(zg_walk *walk) {
+    zg_bundle *bundle = walk->bundle;
+    bundle->phase = bundle->skew = splat(0);
+    if (walk->taps->axis == ZG_NO_AXIS)
+        return;
+    vi whole;
+    read_lattice(walk->packet, &walk->cast->phase, &whole, &bundle->phase);
+    bundle->skew = to_float(whole - lane_of(whole, 0));
+}
+
+/* False if no ray has anything left to do. Rays end at `deepest` or sooner. */
+ZG_INLINE bool start_walk(zg_walk *walk, vf deepest, bool every_voxel, bool simple) {
+    zg_bundle *bundle = walk->bundle;
+    vf near, far, chord[2], first = splat(INFINITY), end = splat(-INFINITY);
+    set_phase(walk);
+    cast_chord(walk->packet, walk->cast, &near, &far);
+    near += bundle->phase;
+    far = vmin(far + bundle->phase, sample_at_depth(walk, deepest));
+    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
+        zg_ray *ray = &bundle->rays[t];
+        if (t == 0 || !walk->taps[t].fallback) {
+            chord[0] = near;
+            chord[1] = far;
+        }
+        aim_ray(ray, walk->packet, walk->cast, walk->taps + t, bundle->phase, chord, every_voxel);
+        first = vmin(ray->begin, first);
+        end = vmax(ray->end, end);
+    }
+    if (walk->cast->resume_plane != ZG_NO_PLANE)
+        first = vmax(read_plane(walk->packet, walk->cast->resume_plane), first);
+    bundle->lanes = bundle->waiting = no_lanes();
+    bundle->first = bundle->stop = first;
+    bundle->end = end;
+    return any_lane(lt(first, end));
+}
+
+ZG_INLINE void end_rays(const zg_walk *walk, vm lanes) {
+    walk->bundle->end = choose(lanes, splat(-INFINITY), walk->bundle->end);
 }
 
 ZG_INLINE void finish_walk(const zg_walk *walk) {
+    const zg_bundle *bundle = walk->bundle;
     if (walk->cast->resume_plane != ZG_NO_PLANE)
         write_plane(walk->packet, walk->cast->resume_plane,
-                    choose(walk->waiting, walk->next, splat(INFINITY)));
-    if (any_lane(walk->waiting))
+                    choose(bundle->waiting, bundle->first, splat(INFINITY)));
+    if (any_lane(bundle->waiting))
         raise_flag(walk->packet.memory->waiting);
 }
 
+typedef struct {
+    vm lanes;
+    vf first, stop;
+    int leader; /* the lane that is furthest behind */
+} zg_segment;
+
 /* Keeps the lanes that are on the same side of a tap's ends as the leader. True if that is inside.
  */
-ZG_INLINE bool follow_tap(zg_walk *walk, const zg_ray *ray, int leader) {
-    vm before = lt(walk->first, ray->begin);
-    vm inside = without(lt(walk->first, ray->end), before);
-    walk->stop = vmin(choose(before, ray->begin, choose(inside, ray->end, walk->stop)), walk->stop);
-    bool draws = in_lane(inside, leader);
-    walk->lanes = draws ? walk->lanes & inside : without(walk->lanes, inside);
+ZG_INLINE bool follow_tap(zg_segment *segment, const zg_ray *ray) {
+    vm before = lt(segment->first, ray->begin);
+    vm inside = without(lt(segment->first, ray->end), before);
+    segment->stop =
+        vmin(choose(before, ray->begin, choose(inside, ray->end, segment->stop)), segment->stop);
+    bool draws = in_lane(inside, segment->leader);
+    segment->lanes = draws ? segment->lanes & inside : without(segment->lanes, inside);
     return draws;
 }
 
 /* Keeps the lanes that are in the leader's entry, and returns it. */
-ZG_INLINE int follow_entry(zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
-                           int leader, bool every_voxel) {
+ZG_INLINE int follow_entry(const zg_walk *walk, zg_segment *segment, int t, bool every_voxel) {
     /* Without samples, look a little ahead, so that a ray on a cell's face gets past it. */
-    vf ahead =
-        walk->first + (every_voxel ? vmax(vabs(walk->first) * 0x1p-21f, splat(0x1p-5f)) : splat(1));
-    vf leaves;
-    vi entries = locate(ray, tap, vclamp(every_voxel ? ahead : walk->first, ray->near, ray->far),
-                        walk->lanes, &leaves);
-    walk->stop = vmin(vmax(every_voxel ? leaves : vceil(leaves), ahead), walk->stop);
-    int entry = lane_of(entries, leader);
-    walk->lanes &= same(entries, splat_int(entry));
+    const zg_ray *ray = &walk->bundle->rays[t];
+    vf first = segment->first, leaves;
+    vf ahead = first + (every_voxel ? vmax(vabs(first) * 0x1p-21f, splat(0x1p-5f)) : splat(1));
+    vi entries =
+        locate(ray, walk->packet, walk->cast, walk->taps + t,
+               vclamp(every_voxel ? ahead : first, ray->near, ray->far), segment->lanes, &leaves);
+    segment->stop = vmin(vmax(every_voxel ? leaves : vceil(leaves), ahead), segment->stop);
+    int entry = lane_of(entries, segment->leader);
+    segment->lanes &= same(entries, splat_int(entry));
     return entry;
 }
 
-/* Finds each tap's entry for the ray that is furthest behind. False if a brick is missing. */
-ZG_INLINE bool enter_bricks(zg_walk *walk, zg_tap_states *states, bool every_voxel, bool simple) {
-    int leader = least_lane(walk->first, walk->lanes);
+ZG_INLINE int entry_of(const zg_walk *walk, int t) {
+    return t == 0 ? walk->bundle->entry : walk->bundle->rays[t].entry;
+}
+
+/* Finds each tap's entry for the leader. False if a brick is missing. */
+ZG_INLINE bool enter_bricks(const zg_walk *walk, zg_segment *segment, bool every_voxel,
+                            bool simple) {
     bool drawn = false, resident = true;
     for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
         ZG_GLOBAL const zg_tap *tap = walk->taps + t;
-        const zg_ray *ray = &states->rays[t];
+        int entry = ZG_IDLE;
         drawn = drawn && tap->fallback;
-        states->entries[t] = ZG_IDLE;
-        if (drawn || !(simple || follow_tap(walk, ray, leader)))
-            continue;
-        drawn = true;
-        int entry = states->entries[t] = follow_entry(walk, ray, tap, leader, every_voxel);
-        for (int channel = 0; channel < (simple ? 1 : tap->channel_count); channel++) {
-            int number = slot_number(walk->packet, tap, channel, entry);
-            resident = resident && number != ZG_NO_SLOT;
-            if (simple && resident)
-                aim_cursor(&walk->cursor, tap, slot_at(walk->packet, number), ray->whole, ray->part,
-                           ray->step);
+        if (!drawn && (simple || follow_tap(segment, &walk->bundle->rays[t]))) {
+            drawn = true;
+            entry = follow_entry(walk, segment, t, every_voxel);
+            for (int channel = 0; channel < (simple ? 1 : tap->channel_count); channel++)
+                resident = resident && slot_number(walk->packet, tap, channel, entry) != ZG_NO_SLOT;
         }
+        if (t == 0)
+            walk->bundle->entry = entry;
+        else
+            walk->bundle->rays[t].entry = entry;
     }
     return resident;
 }
 
 /* Moves on to the next segment. False when every ray has ended or is waiting. */
-ZG_INLINE bool next_segment(zg_walk *walk, zg_tap_states *states, bool every_voxel, bool simple) {
+ZG_INLINE bool next_segment(const zg_walk *walk, bool every_voxel, bool simple) {
+    zg_bundle *bundle = walk->bundle;
     for (;;) {
-        walk->lanes = without(lt(walk->next, walk->end), walk->waiting);
-        if (!any_lane(walk->lanes))
+        zg_segment segment;
+        segment.first = choose(bundle->lanes, bundle->stop, bundle->first);
+        segment.stop = bundle->end;
+        bundle->first = segment.first;
+        segment.lanes = without(lt(segment.first, bundle->end), bundle->waiting);
+        if (!any_lane(segment.lanes))
             return false;
-        walk->first = walk->next;
-        walk->stop = walk->end;
-        bool resident = enter_bricks(walk, states, every_voxel, simple);
-        if (resident || walk->cast->skip_missing)
-            walk->next = choose(walk->lanes, walk->stop, walk->next);
-        else
-            walk->waiting |= walk->lanes;
+        vf plane = segment.first + bundle->skew;
+        bundle->lead = least_of(plane, segment.lanes);
+        segment.leader = first_lane(segment.lanes & le(plane, splat(bundle->lead)));
+        bool resident = enter_bricks(walk, &segment, every_voxel, simple);
+        bool waits = !resident && !walk->cast->skip_missing;
+        bundle->stop = segment.stop;
+        bundle->lanes = waits ? no_lanes() : segment.lanes;
+        if (waits)
+            bundle->waiting |= segment.lanes;
         if (resident)
             return true;
     }
 }
 
-/* Aims `cursor` at what tap t gives a channel in this segment. False if it gives nothing. */
-ZG_INLINE bool tap_cursor(const zg_walk *walk, const zg_tap_states *states, int t, int channel,
-                          zg_cursor *cursor, bool simple) {
-    if (simple) {
-        *cursor = walk->cursor;
-        return true;
-    }
+/* The slot that tap t gives a channel in this segment, or NULL. */
+ZG_INLINE ZG_GLOBAL const zg_slot *tap_slot(const zg_walk *walk, int t, int channel, bool simple) {
     ZG_GLOBAL const zg_tap *tap = walk->taps + t;
-    channel -= tap->first_channel;
-    if (states->entries[t] == ZG_IDLE || channel < 0 || channel >= tap->channel_count)
-        return false;
-    const zg_ray *ray = &states->rays[t];
-    int number = slot_number(walk->packet, tap, channel, states->entries[t]);
-    aim_cursor(cursor, tap, slot_at(walk->packet, number), ray->whole, ray->part, ray->step);
-    return true;
+    int entry = entry_of(walk, t);
+    channel = simple ? 0 : channel - tap->first_channel;
+    if (!simple && (entry == ZG_IDLE || channel < 0 || channel >= tap->channel_count))
+        return 0;
+    return slot_at(walk->packet,
+                   walk->packet.memory->words[tap->table_at + channel * tap->table_size + entry]);
+}
+
+ZG_INLINE void aim_at_slot(const zg_walk *walk, int t, ZG_GLOBAL const zg_slot *slot,
+                           zg_cursor *cursor) {
+    const zg_ray *ray = &walk->bundle->rays[t];
+    vf step[3];
+    ZG_EACH_AXIS (axis)
+        step[axis] = lattice_step(walk->packet, walk->cast, walk->taps[t].lattice + axis);
+    aim_cursor(cursor, walk->taps + t, slot, ray->whole, ray->part, step);
+#if ZG_LANES > 1
+    const zg_bundle *bundle = walk->bundle;
+    vm at_end = bundle->lanes & (lt(bundle->first, ray->near) | lt(ray->far, bundle->stop - 1.0f));
+    set_track(cursor, walk->taps + t, bundle->lead - bundle->skew, any_lane(at_end));
+#endif
+}
+
+/* Comes before a segment's samples. */
+ZG_INLINE void open_segment(zg_walk *walk, bool simple) {
+    if (simple)
+        aim_at_slot(walk, 0, tap_slot(walk, 0, 0, true), &walk->cursor);
+}
+
+/* A cursor on what tap t gives a channel in this segment, made in `room`; or NULL. */
+ZG_INLINE const zg_cursor *tap_cursor(const zg_walk *walk, int t, int channel, zg_cursor *room,
+                                      bool simple) {
+    if (simple)
+        return &walk->cursor;
+    ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, channel, false);
+    if (!slot)
+        return 0;
+    aim_at_slot(walk, t, slot, room);
+    return room;
+}
+
+/* Bounds on a channel in the whole segment. False if the channel is not drawn here. */
+ZG_INLINE bool segment_bounds(const zg_walk *walk, int channel, vf *low, vf *high, bool simple) {
+    bool drawn = false;
+    *low = splat(INFINITY);
+    *high = splat(-INFINITY);
+    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
+        ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, channel, simple);
+        if (!simple && !slot)
+            continue;
+        drawn = true;
+        *low = vmin(splat(slot->low + slot->bias), *low);
+        *high = vmax(splat(slot->high + slot->bias), *high);
+    }
+    return drawn;
 }
 
 #endif

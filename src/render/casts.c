@@ -83,7 +83,7 @@ static void set_step(zg_cast_plan *cast, const zg_plan *plan) {
     cast->step =
         1 / (fastest * (cast->kind == ZG_STEP_LABEL_RAYS ? 1 : plan->scene->steps_per_voxel));
     double gaps = 2 * (ZG_BLOCK_REACH - 0.02) / (fastest_on_axis * cast->step);
-    cast->run = (int)fmin(gaps + 1, ZG_MAX_RUN);
+    cast->run = (int)fmin(gaps + 1, ZG_RUN_ROOM);
 }
 
 static zg_status add_band(zg_plan *plan, zg_cast_plan cast, const zg_volume *const *volumes,

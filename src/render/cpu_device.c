@@ -8,12 +8,14 @@
 #include "kernel/cpu.h"
 #include "render/device.h"
 
+enum { TILES_PER_THREAD = 12 };
+
 typedef struct {
     zg_device device;
     zg_cpu_kernel *kernel;
     const uint8_t *atlas;
-    int *planes, *tile_planes;
-    size_t plane_words, tile_words;
+    int *planes, *scratch;
+    size_t plane_words, scratch_words;
 } cpu_device;
 
 typedef struct {
@@ -21,7 +23,8 @@ typedef struct {
     const zg_job *job;
     const zg_cancel *cancel;
     zg_memory memory;
-    int tile_rows, tiles_across;
+    int tile_rows, tiles_across, bundle_words;
+    size_t worker_words; /* of scratch: a tile's planes, its bundles, and turned slots */
 } tiling;
 
 static zg_status run_tile(void *context, size_t index, int worker, zg_error *err) {
@@ -31,10 +34,15 @@ static zg_status run_tile(void *context, size_t index, int worker, zg_error *err
     zg_memory memory = tiles->memory;
     memory.tile_column = (int)(index % (size_t)tiles->tiles_across) * memory.tile_pitch;
     memory.tile_row = (int)(index / (size_t)tiles->tiles_across) * tiles->tile_rows;
-    memory.tile_planes +=
-        (size_t)worker * (size_t)(job->plane_count - job->kept) * memory.tile_size;
+    memory.tile_planes += (size_t)worker * tiles->worker_words;
+    memory.bundles =
+        (uint8_t *)(memory.tile_planes + (size_t)(job->plane_count - job->kept) * memory.tile_size);
+    memory.turned =
+        (zg_turned *)(memory.bundles + sizeof(int) * tiles->bundle_words * memory.tile_size);
+    int columns = ZG_MIN(memory.tile_pitch, job->width - memory.tile_column);
+    int rows = ZG_MIN(tiles->tile_rows, job->height - memory.tile_row);
     for (int i = 0; i < job->step_count; i++)
-        tiles->cpu->kernel(&memory, job->steps[i], memory.tile_pitch, tiles->tile_rows);
+        tiles->cpu->kernel(&memory, job->steps[i], columns, rows);
     return ZG_OK;
 }
 
@@ -51,27 +59,38 @@ static bool make_room(int **buffer, size_t *room, size_t words) {
     return *buffer != NULL;
 }
 
-static bool casts_rays(const zg_job *job) {
-    for (int i = 0; i < job->step_count; i++)
+/* Words for each pixel of a tile; 0 if the job casts no rays. */
+static int bundle_words(const zg_job *job) {
+    int most = 0;
+    for (int i = 0; i < job->step_count; i++) {
+        const zg_cast *cast = (const zg_cast *)(job->words + job->steps[i]);
         if (ZG_STEP_CASTS_RAYS(job->words[job->steps[i]]))
-            return true;
-    return false;
+            most = ZG_MAX(most, ZG_BUNDLE_WORDS + ZG_RAY_WORDS * cast->tap_count);
+    }
+    return most;
 }
 
 static zg_status run_job(zg_device *device, const zg_job *job, const zg_io *io, bool *waiting,
                          zg_error *err) {
     cpu_device *cpu = (cpu_device *)device;
-    /* Rays share cache lines with their neighbours all round; slices, along rows. */
-    int columns = casts_rays(job) ? 64 : 256, rows = casts_rays(job) ? 16 : 8, flag = 0;
-    size_t tile_words =
-        (size_t)zg_pool_size(io->pool) * (size_t)(job->plane_count - job->kept) * columns * rows;
+    int bundle = bundle_words(job), flag = 0;
+    int columns = bundle ? ZG_CPU_TILE_PIXELS / 64 : 256, rows = bundle ? 64 : 8;
+    /* Large tiles share the most bricks, but every thread needs several to stay busy to the end. */
+    while (bundle && columns > 32 &&
+           (int64_t)job->width * job->height <
+               (int64_t)TILES_PER_THREAD * zg_pool_size(io->pool) * columns * rows)
+        *(columns > rows ? &columns : &rows) /= 2;
+    size_t worker_words = (size_t)(job->plane_count - job->kept + bundle) * columns * rows +
+                          (bundle ? sizeof(zg_turned) / sizeof(int) : 0);
     if (!make_room(&cpu->planes, &cpu->plane_words, (size_t)job->kept * job->pitch * job->rows) ||
-        !make_room(&cpu->tile_planes, &cpu->tile_words, tile_words))
+        !make_room(&cpu->scratch, &cpu->scratch_words, worker_words * zg_pool_size(io->pool)))
         return zg_out_of_memory(err);
     tiling tiles = {.cpu = cpu,
                     .job = job,
                     .cancel = io->cancel,
                     .tile_rows = rows,
+                    .worker_words = worker_words,
+                    .bundle_words = bundle,
                     .tiles_across = (int)zg_ceil_div(job->width, columns),
                     .memory = {.atlas = cpu->atlas,
                                .words = job->words,
@@ -80,7 +99,7 @@ static zg_status run_job(zg_device *device, const zg_job *job, const zg_io *io, 
                                .pitch = job->pitch,
                                .rows = job->rows,
                                .planes = cpu->planes,
-                               .tile_planes = cpu->tile_planes,
+                               .tile_planes = cpu->scratch,
                                .kept = job->kept,
                                .tile_pitch = columns,
                                .tile_size = columns * rows,
@@ -99,7 +118,7 @@ static zg_status run_job(zg_device *device, const zg_job *job, const zg_io *io, 
 static void close_device(zg_device *device) {
     cpu_device *cpu = (cpu_device *)device;
     free(cpu->planes);
-    free(cpu->tile_planes);
+    free(cpu->scratch);
     free(cpu);
 }
 

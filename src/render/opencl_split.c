@@ -17,7 +17,7 @@ enum {
 static double tap_samples(const zg_cast *cast, const zg_tap *tap) {
     double extent[3], step[3];
     for (int axis = 0; axis < 3; axis++) {
-        extent[axis] = (double)tap->entries[axis] * tap->entry_voxels[axis];
+        extent[axis] = (double)tap->entries[axis] / tap->entry_scale[axis];
         step[axis] = tap->lattice[axis].step;
     }
     return fmin(zg_length(extent) / zg_length(step), (double)cast->far - cast->near) + 1;

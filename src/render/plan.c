@@ -19,10 +19,10 @@ static int add_planes(zg_plan *plan, const float *starts, int count, int repeats
 
 static zg_status add_label_result(zg_plan *plan, const zg_volume *volume, bool highlighted_only,
                                   bool dimmed, zg_error *err) {
-    zg_cast_plan model = {
-        .kind = volume->sliced ? ZG_STEP_LABEL_SLICE : ZG_STEP_LABEL_RAYS,
-        .plane = add_planes(plan, ID_STARTS, volume->sliced ? ZG_ID_DEPTH : ZG_ID_PLANES, 1),
-        .highlighted_only = highlighted_only};
+    int kind = volume->sliced ? ZG_STEP_LABEL_SLICE : ZG_STEP_LABEL_RAYS;
+    zg_cast_plan model = {.kind = kind,
+                          .plane = add_planes(plan, ID_STARTS, planes_of_step(kind), 1),
+                          .highlighted_only = highlighted_only};
     plan->paints[plan->paint_count++] = (zg_paint_plan){volume, model.plane, dimmed};
     return zg_plan_add_casts(plan, &model, &volume, 1, ZG_FINER_LEVEL, err);
 }
@@ -40,11 +40,11 @@ static zg_status add_labels(zg_plan *plan, const zg_volume *volume, zg_error *er
 /* Draws volumes into one result, or into two finished ones that the term blends: that is cheaper
  * than blending every sample, and serves wherever the weight is the same all along the rays. */
 static zg_status add_result(zg_plan *plan, zg_cast_plan model, const zg_volume *const *volumes,
-                            int count, const float *starts, int planes, zg_term *term,
-                            zg_error *err) {
+                            int count, const float *starts, zg_term *term, zg_error *err) {
     bool apart = count == 1 && (volumes[0]->sliced || plan->view.eye_distance == 0);
     double weight = apart ? zg_volume_mix(volumes[0], plan->view.pixel_size).coarse_weight : 0;
     int repeats = model.planes_per_channel ? volumes[0]->channel_count : 1;
+    int planes = planes_of_step(model.kind);
     model.blended = weight > 0;
     model.plane = add_planes(plan, starts, planes, repeats);
     *term = (zg_term){.plane = model.plane,
@@ -62,20 +62,14 @@ static zg_status add_result(zg_plan *plan, zg_cast_plan model, const zg_volume *
 /* A slice or a projection: one value for each channel. */
 static zg_status add_channels(zg_plan *plan, const zg_volume *volume, bool to_surface,
                               zg_error *err) {
+    int kind = volume->sliced                         ? ZG_STEP_SLICE
+               : plan->mode == ZG_MODE_ATTENUATED_MIP ? ZG_STEP_ATTENUATED
+               : plan->mode == ZG_MODE_MEAN           ? ZG_STEP_MEAN
+                                                      : ZG_STEP_EXTREME;
     zg_cast_plan model = {
-        .kind = ZG_STEP_EXTREME, .planes_per_channel = ZG_VALUE_SUM, .to_surface = to_surface};
-    if (volume->sliced) {
-        model.kind = ZG_STEP_SLICE;
-        model.planes_per_channel = ZG_VALUE_DEPTH;
-    } else if (plan->mode == ZG_MODE_ATTENUATED_MIP) {
-        model.kind = ZG_STEP_ATTENUATED;
-        model.planes_per_channel = ZG_VALUE_WEIGHT;
-    } else if (plan->mode == ZG_MODE_MEAN) {
-        model.kind = ZG_STEP_MEAN;
-        model.planes_per_channel = ZG_VALUE_PLANES;
-    }
+        .kind = kind, .planes_per_channel = planes_of_step(kind), .to_surface = to_surface};
     zg_term term;
-    ZG_TRY(add_result(plan, model, &volume, 1, VALUE_STARTS, model.planes_per_channel, &term, err));
+    ZG_TRY(add_result(plan, model, &volume, 1, VALUE_STARTS, &term, err));
     for (int channel = 0; channel < volume->channel_count; channel++) {
         plan->terms[plan->term_count++] = (zg_term_plan){volume, channel, term};
         term.plane += model.planes_per_channel;
@@ -88,11 +82,9 @@ static zg_status add_channels(zg_plan *plan, const zg_volume *volume, bool to_su
 /* Iso and composite: all the channels of all the images on one ray. */
 static zg_status add_picture(zg_plan *plan, const zg_volume *const *volumes, int count,
                              zg_error *err) {
-    bool iso = plan->mode == ZG_MODE_ISO;
-    zg_cast_plan model = {.kind = iso ? ZG_STEP_ISO : ZG_STEP_COMPOSITE};
+    zg_cast_plan model = {.kind = plan->mode == ZG_MODE_ISO ? ZG_STEP_ISO : ZG_STEP_COMPOSITE};
     zg_term_plan *picture = &plan->terms[plan->term_count++];
-    return add_result(plan, model, volumes, count, PICTURE_STARTS,
-                      iso ? ZG_PICTURE_CLEAR : ZG_PICTURE_PLANES, &picture->term, err);
+    return add_result(plan, model, volumes, count, PICTURE_STARTS, &picture->term, err);
 }
 
 static zg_status add_images(zg_plan *plan, bool deep_labels, zg_error *err) {

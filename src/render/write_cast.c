@@ -12,6 +12,7 @@ typedef struct {
     zg_writer *writer;
     const zg_cast_plan *cast;
     double anchor; /* the depth of sample 0, behind the centre */
+    int axis;
 } cast_writer;
 
 static int64_t to_fixed(double value) {
@@ -66,18 +67,39 @@ static zg_lattice write_lattice(const cast_writer *w, const double function[4]) 
     return lattice;
 }
 
-/* Samples lie on planes through the first voxel's centre, so along an axis they meet every voxel.
- * Sample 0 is one of them near the view, where floats are precise; the odd offset keeps that choice
- * away from the round depths that cameras tend to have. */
+/* Sample 0 is near the view, where floats are precise, and on a plane fixed in the world. The odd
+ * offset keeps the choice of plane away from the round depths that cameras tend to have. */
 static double anchor_of(const zg_view *view, const zg_cast_plan *cast) {
     if (!ZG_STEP_CASTS_RAYS(cast->kind))
         return 0;
-    zg_affine to_level = zg_volume_to_level(cast->taps[0].volume, cast->taps[0].level), to_world;
-    zg_affine_invert(&to_level, &to_world);
-    double first[3] = {to_world.m[0][3], to_world.m[1][3], to_world.m[2][3]};
-    double origin = zg_dot(first, view->forward) - view->depth,
-           stride = ANCHOR_SAMPLES * cast->step;
-    return origin + floor((ZG_CLAMP(0, cast->near, cast->far) - origin) / stride + 0.4371) * stride;
+    double stride = ANCHOR_SAMPLES * cast->step;
+    return floor((view->depth + ZG_CLAMP(0, cast->near, cast->far)) / stride + 0.4371) * stride -
+           view->depth;
+}
+
+/* The axis that parallel rays move along fastest. Labels have no samples. */
+static int main_axis(const zg_view *view, const zg_cast_plan *cast) {
+    if (view->eye_distance > 0 || !ZG_STEP_CASTS_RAYS(cast->kind) ||
+        cast->kind == ZG_STEP_LABEL_RAYS)
+        return ZG_NO_AXIS;
+    zg_affine to_level = zg_volume_to_level(cast->taps[0].volume, cast->taps[0].level);
+    double ray[3];
+    zg_affine_vector(&to_level, view->forward, ray);
+    int axis = fabs(ray[ZG_Y]) > fabs(ray[ZG_Z]) ? ZG_Y : ZG_Z;
+    return fabs(ray[ZG_X]) > 1.0001 * fabs(ray[axis]) ? ZG_X : axis;
+}
+
+/* Rays along an axis sample every voxel's centre. Others avoid the centres, where rounding would
+ * put neighbouring rays on different sides of a plane of voxels. */
+static zg_lattice write_phase(const cast_writer *w) {
+    zg_affine to_level = zg_volume_to_level(w->cast->taps[0].volume, w->cast->taps[0].level);
+    double *function = to_level.m[w->axis], ray[3];
+    zg_affine_vector(&to_level, w->writer->view->forward, ray);
+    if (fabs(ray[w->axis]) < (1 - 1e-12) * zg_length(ray))
+        function[3] -= 0.0137;
+    for (int k = 0; k < 4; k++)
+        function[k] /= ray[w->axis] * w->cast->step;
+    return write_lattice(w, function);
 }
 
 static void set_table(zg_tap *tap, const zg_volume *volume, const zg_table *table) {
@@ -88,7 +110,7 @@ static void set_table(zg_tap *tap, const zg_volume *volume, const zg_table *tabl
         double start_voxel = zg_grid_voxel_at(volume->grid, tap->level, axis, start);
         tap->origin[axis] = (int)floor(start_voxel);
         tap->entry_scale[axis] = (float)(rule->scale / size);
-        tap->entry_voxels[axis] = (float)(size / rule->scale);
+
         tap->entry_offset[axis] = (float)((tap->origin[axis] - start_voxel) * rule->scale / size);
         tap->entries[axis] = (int)table->count[axis];
         tap->scale[axis] = (float)rule->scale;
@@ -97,12 +119,27 @@ static void set_table(zg_tap *tap, const zg_volume *volume, const zg_table *tabl
     tap->table_size = (int)zg_table_size(table);
 }
 
+static void set_packet_shape(zg_tap *tap, const zg_affine *to_level, const zg_view *view) {
+    double ray[3], side[2][3];
+    zg_affine_vector(to_level, view->forward, ray);
+    zg_affine_vector(to_level, view->right, side[0]);
+    zg_affine_vector(to_level, view->down, side[1]);
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < 2; i++) {
+            double on_plane = (side[i][axis] - side[i][tap->axis] / ray[tap->axis] * ray[axis]) *
+                              view->pixel_size;
+            tap->packet_lead[axis] += (float)fmin(on_plane, 0);
+            tap->packet_width[axis] += (float)fmin(fabs(on_plane), ZG_MAX_BRICK_SLOT);
+        }
+}
+
 static zg_tap write_tap(const cast_writer *w, const zg_tap_plan *plan, const zg_needs *needs,
                         const zg_tap_needs *own) {
     const zg_volume *volume = plan->volume;
     const zg_view *view = w->writer->view;
     zg_tap tap = {.fallback = plan->fallback,
                   .level = plan->level,
+                  .axis = volume == w->cast->taps[0].volume ? w->axis : ZG_NO_AXIS,
                   .first_channel = plan->first_channel,
                   .channel_count = volume->channel_count,
                   .weight = (float)(plan->weight + plan->weight_by_depth * w->anchor),
@@ -115,14 +152,20 @@ static zg_tap write_tap(const cast_writer *w, const zg_tap_plan *plan, const zg_
             double face = (side ? box.high : box.low)[axis],
                    end = (side ? cover.high : cover.low)[axis];
             tap.box[side][axis] = place_of(zg_grid_voxel_at(volume->grid, plan->level, axis, face));
-            tap.cover[side][axis] =
-                place_of(zg_grid_voxel_at(volume->grid, plan->level, axis, end));
+            if (face == end &&
+                ZG_STEP_CASTS_RAYS(w->cast->kind)) /* the chord alone ends rays there */
+                tap.cover[side][axis].whole = side ? 1 << 30 : -(1 << 20);
+            else
+                tap.cover[side][axis] =
+                    place_of(zg_grid_voxel_at(volume->grid, plan->level, axis, end));
             tap.cropped |= face != end;
         }
         tap.to_view[0][axis] = (float)(zg_dot(to_level.m[axis], view->right) * w->cast->step);
         tap.to_view[1][axis] = (float)(zg_dot(to_level.m[axis], view->down) * w->cast->step);
         tap.to_view[2][axis] = (float)(zg_dot(to_level.m[axis], view->forward) * w->cast->step);
     }
+    if (tap.axis != ZG_NO_AXIS)
+        set_packet_shape(&tap, &to_level, view);
     set_table(&tap, volume, &own->table);
     int32_t *tables = zg_writer_reserve(
         w->writer, (size_t)tap.table_size * (size_t)tap.channel_count, &tap.table_at);
@@ -204,7 +247,7 @@ void zg_write_cast(zg_writer *writer, const zg_cast_plan *cast, const zg_needs *
                    const zg_tap_needs *taps, const zg_cast_options *options) {
     const zg_plan *plan = writer->plan;
     const zg_view *view = writer->view;
-    const cast_writer w = {writer, cast, anchor_of(view, cast)};
+    const cast_writer w = {writer, cast, anchor_of(view, cast), main_axis(view, cast)};
     bool picture = cast->kind == ZG_STEP_ISO || cast->kind == ZG_STEP_COMPOSITE;
     zg_cast step = {
         .kind = cast->kind,
@@ -224,12 +267,14 @@ void zg_write_cast(zg_writer *writer, const zg_cast_plan *cast, const zg_needs *
         .spread = view->eye_distance > 0 ? (float)(view->pixel_size / view->eye_distance) : 0,
         .run = cast->run,
         .sign = plan->mode == ZG_MODE_MINIP ? -1 : 1,
-        .probe = options->resume_plane == ZG_NO_PLANE && plan->purpose != ZG_FOR_PICK,
+        .picking = plan->purpose == ZG_FOR_PICK,
         .attenuation = (float)(plan->scene->attenuation / M_LN2),
         .step_weight = (float)cast->step_weight,
         .shaded = plan->scene->shading,
     };
     write_cuts(&w, &step);
+    if (w.axis != ZG_NO_AXIS)
+        step.phase = write_phase(&w);
     zg_tap written[ZG_MAX_TAPS];
     for (int t = 0; t < cast->tap_count; t++)
         written[t] = write_tap(&w, &cast->taps[t], needs, &taps[t]);
