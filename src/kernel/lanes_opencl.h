@@ -6,7 +6,7 @@
 
 #define ZG_LANES 1
 #ifdef ZG_COMPACT /* quick to compile rather than to run */
-#define ZG_INLINE static
+#define ZG_INLINE static __attribute__((unused))
 #define ZG_FUNCTION static __attribute__((noinline))
 #define ZG_UNROLLED(i, count) _Pragma("nounroll") for (int i = 0; i < (count); i++)
 

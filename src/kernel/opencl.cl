@@ -32,6 +32,5 @@ __kernel void zg_step(__global const uchar *restrict atlas, __global const int *
                         .values_stride = (size_t)width * height,
                         .waiting = waiting};
 
-    run_step(&memory, ZG_FIXED_KIND, step_at, column, row,
-             ZG_FIXED_TAPS == 1 && ZG_FIXED_CHANNELS == 1);
+    run_step(&memory, ZG_FIXED_KIND, step_at, column, row, ZG_FIXED_TAPS * ZG_FIXED_CHANNELS == 1);
 }
