@@ -6,9 +6,14 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define ZG_INLINE static inline __attribute__((always_inline))
 #define ZG_FUNCTION static __attribute__((noinline, unused))
+#ifdef ZG_CHECK_SLOTS /* under the sanitizers, forced inlining takes minutes to compile */
+#define ZG_INLINE static inline
+#define ZG_UNROLLED(i, count) for (int i = 0; (i) < (count); (i)++)
+#else
+#define ZG_INLINE static inline __attribute__((always_inline))
 #define ZG_UNROLLED(i, count) _Pragma("GCC unroll 24") for (int i = 0; (i) < (count); (i)++)
+#endif
 
 /* Sanitised builds prove that the guards on slot reads never act. */
 #ifdef ZG_CHECK_SLOTS
