@@ -39,7 +39,8 @@ export function colorChooser(binding, extras = /** @type {string[]} */ ([])) {
   watchValue(swatch, binding.get, () => {
     const stops = stopsOf(binding.get()),
       top = stops[stops.length - 1];
-    swatch.style.background = `linear-gradient(90deg, ${stops.join()})`;
+    swatch.style.background =
+      binding.get() === 'auto' ? '' : `linear-gradient(90deg, ${stops.join()})`;
     if (/^#[0-9a-f]{6}$/i.test(top)) well.value = top;
   });
   return [menu(binding, [...extras, ...Object.keys(description.colors)], String), swatch];

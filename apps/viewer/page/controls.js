@@ -71,7 +71,7 @@ export function numberBox(binding, low = -Infinity, high = Infinity) {
         else toast(new Error(`${binding.label} needs a number, such as 1500 or 0.25.`));
       },
     },
-    {class: 'number', inputmode: 'decimal'},
+    {class: 'number', inputmode: 'decimal', placeholder: 'none'},
   );
 }
 

@@ -94,7 +94,7 @@ export function showDialog(title, ...children) {
     {'aria-label': title, onclose: () => dialog.remove()},
     h(
       'div',
-      {class: 'sheet'},
+      {class: 'sheet', tabindex: -1, autofocus: ''},
       h('header', {}, h('h2', {}, title), iconButton('close', 'Close', close)),
       ...children,
     ),

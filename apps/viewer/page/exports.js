@@ -82,7 +82,7 @@ export function taskButton(name, label, task, kind = '') {
 function commandBox(scene, name) {
   const box = h('textarea', {
     readonly: '',
-    rows: 4,
+    rows: 6,
     'aria-label': 'Command',
     onfocus: () => box.select(),
   });

@@ -80,7 +80,7 @@ export function roundLength(most, unit) {
   const known = LENGTHS.find(([name]) => name === unit);
   const power = 10 ** Math.floor(Math.log10(most));
   const length = power * ([5, 2].find((factor) => factor * power <= most) || 1);
-  if (!known) return {length, label: `${short(length)} ${unit || 'px'}`};
+  if (!known) return {length, label: `${short(length)} ${unit}`};
   const metres = length * known[2];
   const [, name, size] =
     LENGTHS.find(

@@ -64,7 +64,7 @@ function drawBricks(pane, canvas, bricks) {
     pen.fillStyle = pen.strokeStyle = colorOf(level);
     pen.globalAlpha = 0.08;
     if (!pane.isVolume) pen.fill();
-    pen.globalAlpha = pane.isVolume ? 0.3 : 0.75;
+    pen.globalAlpha = pane.isVolume ? 0.15 : 0.75;
     pen.stroke();
   }
 }

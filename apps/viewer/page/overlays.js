@@ -3,7 +3,7 @@
 import {AXES, PLANES, PLANE_FACING, basis, normalAxis} from './camera.js';
 import {h, icon, setText, svg} from './dom.js';
 import {roundLength} from './format.js';
-import {changed, description, showIf, state, watch, watchValue} from './store.js';
+import {changed, description, firstGrid, showIf, state, watch, watchValue} from './store.js';
 
 /** @typedef {import('./pane.js').Pane} Pane */
 
@@ -15,7 +15,7 @@ function scaleBar(pane) {
   showIf(element, () => state.scene.scale_bar !== true);
   return watch(element, () => {
     const perPixel = pane.camera.pixelSize * devicePixelRatio;
-    const round = roundLength(130 * perPixel, description.unit);
+    const round = roundLength(130 * perPixel, description.unit || (firstGrid() ? 'px' : ''));
     setText(label, round.label);
     bar.style.width = `${round.length / perPixel}px`;
   });

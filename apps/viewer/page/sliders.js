@@ -28,6 +28,10 @@ import {
  * @property {() => boolean} shown
  */
 
+/** Marks on their own show at every depth, until they are given one. */
+const isSliced = () =>
+  !!firstGrid() || state.scene.layers.some((layer) => typeof layer.mark_depth === 'number');
+
 /** @param {number} axis @returns {Axis} */
 function spaceAxis(axis) {
   const {step, count} = planesAlong(axis);
@@ -38,7 +42,9 @@ function spaceAxis(axis) {
     set: (index) => goToPlane(axis, index),
     position: () =>
       description.unit ? `${toStep(state.center[axis], step / 2)} ${symbol(description.unit)}` : '',
-    shown: () => visiblePanes().some((pane) => !pane.isVolume && normalAxis(pane.camera) === axis),
+    shown: () =>
+      isSliced() &&
+      visiblePanes().some((pane) => !pane.isVolume && normalAxis(pane.camera) === axis),
   };
 }
 

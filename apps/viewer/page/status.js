@@ -31,9 +31,9 @@ function pickedFacts({values, labels, marks}) {
     ...Object.entries(labels)
       .filter(([, id]) => id !== '0')
       .map(([name, id]) => [name, `#${id}`]),
-    ...(mark ? Object.entries({mark: mark.id || mark.row, ...mark.fields}) : []).map(
-      ([name, value]) => [name, typeof value === 'number' ? short(value, 6) : String(value)],
-    ),
+    ...(mark ? Object.entries({mark: mark.id || mark.row, ...mark.fields}) : [])
+      .filter(([name]) => !AXES.includes(name))
+      .map(([name, value]) => [name, typeof value === 'number' ? short(value, 6) : String(value)]),
   ];
 }
 
