@@ -1,4 +1,5 @@
 /* ziggurat view: serves the viewer until Ctrl-C. */
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -29,6 +30,8 @@ static zg_status run(cli_call *call, zg_error *err) {
         return status;
     const zg_viewer_settings settings = {
         .host = cli_value(call, "host"), .port = (int)port, .cancel = call->cancel};
+    /* Threads come and go with tabs, and each heap of their own would keep its peak for good. */
+    mallopt(M_ARENA_MAX, 2);
     zg_viewer *viewer = NULL;
     if ((status = zg_viewer_start(call->engine, call->scene, &settings, &viewer, err)))
         return status;

@@ -10,6 +10,9 @@
 
 static const char socket_name[] = "frames";
 
+/* For the frames of a few large tabs, and the buffers of their loads. */
+static const size_t reserved_bytes = (size_t)384 << 20;
+
 static const asset *asset_named(const char *name) {
     for (const asset *file = viewer_assets; file->name; file++)
         if (strcmp(file->name, name) == 0)
@@ -126,6 +129,8 @@ zg_status zg_viewer_start(zg_engine *engine, const zg_scene *scene,
     *made = (zg_viewer){.engine = engine, .lock = PTHREAD_MUTEX_INITIALIZER};
     const char *host = settings->host ? settings->host : "127.0.0.1";
     zg_status status = access_init(&made->access, host, err);
+    if (!status)
+        status = zg_engine_reserve(engine, reserved_bytes, err);
     if (!status)
         status = calls_prepare(made, scene, settings->cancel, err);
     if (!status) {

@@ -122,7 +122,7 @@ def random_input(folder: Path, seconds: float = 600, budget: int = 256) -> Figur
         scenes = [viewer.scene(size=SIZE)] * 4
         while time.monotonic() < start + seconds:
             with viewer.tab() as one, viewer.tab() as two:
-                for _ in range(600):
+                for _ in range(200):
                     index = chance.randrange(4)
                     scenes[index] = wander(scenes[index], [512] * 3, chance)
                     (one, two)[index // 2].show(scenes[index], pane=index % 2)

@@ -44,6 +44,10 @@ typedef struct {
     void *user;
 } zg_draft;
 
+/* Keeps up to `bytes` of the memory budget, and at most half of the bricks' part, for the caller's
+ * pictures and for loads that run side by side. It acts only before anything is drawn or loaded. */
+ZG_API zg_status zg_engine_reserve(zg_engine *engine, size_t bytes, zg_error *err);
+
 /* Draws at once from what is in memory, with coarser levels standing in for what is not. */
 ZG_API zg_status zg_render_draft(zg_scene *scene, uint8_t *rgb, zg_draft *draft, zg_cancel *cancel,
                                  zg_error *err);

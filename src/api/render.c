@@ -92,6 +92,13 @@ zg_status zg_render_last_file(zg_scene *scene, const char *path, zg_cancel *canc
     return render_checked(scene, path, true, cancel, err);
 }
 
+zg_status zg_engine_reserve(zg_engine *engine, size_t bytes, zg_error *err) {
+    zg_renderer *renderer = NULL;
+    ZG_TRY(zg_engine_renderer(engine, &renderer, err));
+    zg_renderer_reserve(renderer, bytes);
+    return ZG_OK;
+}
+
 zg_status zg_render_draft(zg_scene *scene, uint8_t *rgb, zg_draft *draft, zg_cancel *cancel,
                           zg_error *err) {
     zg_renderer *renderer = NULL;

@@ -90,6 +90,14 @@ zg_status zg_cache_grid(zg_cache *cache, const zg_image *image, bool labels, int
     return status;
 }
 
+void zg_cache_shrink(zg_cache *cache, size_t bytes) {
+    zg_atlas *atlas = &cache->residents.atlas;
+    pthread_mutex_lock(&cache->lock);
+    if (TAILQ_EMPTY(&atlas->blocks))
+        atlas->bytes -= ZG_MIN(bytes, atlas->bytes / 2) / ZG_SLOT_UNIT * ZG_SLOT_UNIT;
+    pthread_mutex_unlock(&cache->lock);
+}
+
 size_t zg_cache_capacity(const zg_cache *cache) {
     return cache->residents.atlas.bytes;
 }

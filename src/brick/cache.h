@@ -25,6 +25,9 @@ void zg_cache_close(zg_cache **cache);
 zg_status zg_cache_grid(zg_cache *cache, const zg_image *image, bool labels, int flat_axis,
                         int reach, const zg_grid **grid, zg_error *err);
 
+/* Lowers the capacity by up to `bytes`, if the cache holds nothing yet. */
+void zg_cache_shrink(zg_cache *cache, size_t bytes);
+
 /* Bricks whose slot_bytes add up to no more than this can be pinned together. */
 size_t zg_cache_capacity(const zg_cache *cache);
 

@@ -44,6 +44,10 @@ void zg_renderer_close(zg_renderer **renderer) {
     *renderer = NULL;
 }
 
+void zg_renderer_reserve(zg_renderer *renderer, size_t bytes) {
+    zg_cache_shrink(renderer->cache, bytes);
+}
+
 zg_io zg_renderer_io(zg_renderer *renderer, const zg_cancel *cancel) {
     return (zg_io){renderer->pool, cancel, &renderer->counters, renderer->chunks,
                    renderer->buffer_bytes};

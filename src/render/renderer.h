@@ -20,6 +20,9 @@ zg_status zg_renderer_open(const zg_renderer_settings *settings, zg_renderer **r
                            zg_error *err);
 void zg_renderer_close(zg_renderer **renderer);
 
+/* As zg_engine_reserve. */
+void zg_renderer_reserve(zg_renderer *renderer, size_t bytes);
+
 /* The renderer's pool, counters and chunk cache, for any other read or parallel loop. */
 zg_io zg_renderer_io(zg_renderer *renderer, const zg_cancel *cancel);
 
