@@ -1,5 +1,5 @@
-/* The input is a scene's JSON, an object of options, and a file of timestamps. The engine is sealed
- * over two small images, so no input reaches a file or the network. */
+/* The input is a scene's JSON, an object of options, keyframes, and a file of timestamps. The
+ * engine is sealed over two small images, so no input reaches a file or the network. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,6 +58,20 @@ static void exercise(zg_engine *engine, zg_scene *scene) {
         zg_free(texts[i]);
 }
 
+static void exercise_keyframes(zg_engine *engine, const char *text) {
+    zg_scene *scene = NULL;
+    zg_movie *movie = NULL;
+    if (zg_scene_open(engine, "a", &scene, NULL) || zg_movie_open(scene, &movie, NULL) ||
+        zg_movie_set(movie, "frames", "4", NULL))
+        abort();
+    zg_scene_close(&scene);
+    if (zg_movie_set_keyframes(movie, text, NULL) == ZG_OK &&
+        zg_movie_frame(movie, 1, &scene, NULL) == ZG_OK)
+        exercise(engine, scene);
+    zg_scene_close(&scene);
+    zg_movie_close(&movie);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static zg_engine *engine;
     if (!engine)
@@ -71,6 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
          zg_scene_update(scene, text, NULL) == ZG_OK))
         exercise(engine, scene);
     zg_scene_close(&scene);
+    exercise_keyframes(engine, text);
     double *times = NULL;
     zg_timestamps_parse(text, 3, "second", &times, NULL);
     free(times);

@@ -58,6 +58,7 @@ def test_a_part_is_a_run_of_neighbours(store):
     assert sorted(movie(store, part="1/3")) == [2, 3]
 
 
+@pytest.mark.threaded
 def test_only_missing_and_damaged_frames_are_drawn_again(store):
     whole = movie(store)
     (store.parent / "out/002.png").unlink()

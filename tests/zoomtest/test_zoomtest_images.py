@@ -112,6 +112,7 @@ def test_a_change_of_sharpness_is_a_pop(tmp_path):
     assert judge(frames, tmp_path, 1)["spikes"] == [9]
 
 
+@pytest.mark.threaded
 def test_the_thread_count_changes_nothing(tmp_path):
     frames = waves(7)
     assert judge(frames, tmp_path, 0, threads=1) == judge(frames, tmp_path, 0, threads=5)
