@@ -12,8 +12,12 @@ enum { LANES = 16 };
 zg_status zg_plane_new(int width, int height, zg_plane *plane, zg_error *err) {
     /* Rows a power of two apart would all fall into the same sets of the cache. */
     size_t stride = ((size_t)zg_ceil_div(width, LANES) | 1) * LANES;
-    *plane = (zg_plane){calloc(stride * (size_t)height, sizeof(float)), width, height, stride};
-    return plane->data ? ZG_OK : zg_out_of_memory(err);
+    size_t size = stride * (size_t)height * sizeof(float);
+    *plane = (zg_plane){aligned_alloc(LANES * sizeof(float), size), width, height, stride};
+    if (!plane->data)
+        return zg_out_of_memory(err);
+    memset(plane->data, 0, size);
+    return ZG_OK;
 }
 
 ZG_VECTORISED static void luminance(const uint8_t *restrict rgb, size_t count,
