@@ -18,7 +18,7 @@ zg_mark_generator zg_meadow_patch(void);
 /* What grows at a place, and in what light. */
 typedef struct {
     float soil[3], root[3], tip[3], petal[3];
-    float density; /* the share of possible tufts that grow */
+    float density; /* of the grass, from 0 to 1 */
     float height;  /* of a blade, in metres */
     float bloom;   /* the share of tufts with a flower */
     float lean;    /* in the wind, to the right, over a blade's height */

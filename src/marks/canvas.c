@@ -133,10 +133,13 @@ INLINE void cover_stroke(const zg_splat *splat, const stroke *s, int column, int
     float behind = splat->behind[0], deepening = splat->behind[1] - behind;
     EACH_PIXEL {
         float dx = (float)(column + i) - x, t = dx * s->ux + dy * s->uy;
-        float along = unit(t * s->per_length), radius = radius0 + widening * along;
+        float from = ZG_MAX(t - 0.5F, 0.0F), to = ZG_MIN(t + 0.5F, s->length);
+        /* At the middle of the pixel's part, a short taper has the same ink wherever it falls. */
+        float along = unit((wide ? t : (from + to) / 2) * s->per_length);
+        float radius = radius0 + widening * along;
         float aside = fabsf(dy * s->ux - dx * s->uy - bend * along * (1 - along));
         float across = unit(ZG_MAX(radius, 0.5F) + 0.5F - aside) * ZG_MIN(2 * radius, 1.0F);
-        float cover = across * unit(ZG_MIN(t + 0.5F, s->length) - ZG_MAX(t - 0.5F, 0.0F));
+        float cover = across * unit(to - from);
         r->behind[i] = behind + deepening * along;
         r->light[i] = 1;
         if (wide) {

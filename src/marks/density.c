@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    CHUNK = 256,
+    CHUNK = 64,     /* small, since a tile's border reaches into the chunks around it */
     SIZE_BITS = 28, /* of level 0's side */
     OCTAVES = 6,    /* of pixel size that one image serves */
     LEVELS = OCTAVES + 12,

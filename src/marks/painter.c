@@ -271,11 +271,22 @@ static int rank_limit(void *context, const zg_rect *part) {
     return (int)(ZG_MIN(zg_rank_limit(most), 1.0F) * ZG_RANKS) + 1 + (most > 0);
 }
 
-/* A generated point has its true area, however small. */
+/* A generated point has its true area, however small. The smallest is a pale square of one pixel,
+ * whose ink is the same wherever it falls. */
 static void fit_point(zg_splat *splat) {
-    float area = splat->radius[0] * splat->radius[0];
-    splat->radius[0] = sqrtf(ZG_MAX(area - 1.0F / 12, ZG_LEAST_POINT * ZG_LEAST_POINT));
-    splat->weight[0] *= (float)M_PI * area / zg_shape_ink(false, splat->radius[0], 0);
+    float squared = splat->radius[0] * splat->radius[0];
+    if (squared > 0.5F) {
+        splat->radius[0] = sqrtf(squared - 1.0F / 12);
+        return;
+    }
+    float side = sqrtf(ZG_MAX((float)M_PI * squared, 1.0F));
+    splat->is_stroke = true;
+    memcpy(splat->color[1], splat->color[0], sizeof splat->color[0]);
+    for (int end = 0; end < 2; end++) {
+        splat->x[end] += end ? side / 2 : -side / 2;
+        splat->radius[end] = side / 2;
+        splat->weight[end] *= ZG_MIN((float)M_PI * squared, 1.0F);
+    }
 }
 
 /* Likewise a stroke, which is drawn no shorter than a pixel: first a tick, then a dot. */
@@ -291,6 +302,17 @@ static void fit_stroke(zg_splat *splat, float bend) {
         splat->y[end] += dy * more;
         splat->weight[end] *= length;
     }
+}
+
+/* False too for a splat that is not finite. */
+static bool reaches_canvas(const zg_canvas *canvas, const zg_splat *splat) {
+    float edge = splat->radius[0] + splat->radius[1] + fabsf(splat->bend) + 1.5F;
+    const float *x = splat->x, *y = splat->y;
+    return isfinite(edge + x[0] + x[1] + y[0] + y[1]) &&
+           ZG_MAX(x[0], x[1]) + edge > (float)canvas->low[0] &&
+           ZG_MIN(x[0], x[1]) - edge < (float)canvas->high[0] &&
+           ZG_MAX(y[0], y[1]) + edge > (float)canvas->low[1] &&
+           ZG_MIN(y[0], y[1]) - edge < (float)canvas->high[1];
 }
 
 static void add_generated(void *sink, const zg_mark *mark) {
@@ -316,7 +338,7 @@ static void add_generated(void *sink, const zg_mark *mark) {
         fit_point(&made);
     else
         fit_stroke(&made, mark->bend);
-    zg_splat *splat = isfinite(made.bend + made.radius[0] + made.radius[1]) ? next_splat(p) : NULL;
+    zg_splat *splat = reaches_canvas(p->canvas, &made) ? next_splat(p) : NULL;
     if (splat)
         *splat = made;
 }
@@ -354,7 +376,8 @@ bool zg_painter_draw(zg_painter *p) {
     if (pass->keep.values && pass->smallness == 1)
         query.rank_limit = rank_limit;
     /* Splats that may overflow the list must be the same wherever the view's edge falls. */
-    bool whole = pass->blend == ZG_BLEND_OVER && !query.rank_limit && !p->observe;
+    bool whole = pass->blend == ZG_BLEND_OVER && !query.rank_limit && !p->observe &&
+                 !pass->marks->generator.tone;
     for (int side = 0; side < 2; side++) {
         query.rect.low[side] = from_tile(p, side, whole ? -2 : p->canvas->low[side] - 2);
         query.rect.high[side] = from_tile(p, side, whole ? ZG_TILE + 1 : p->canvas->high[side] + 1);

@@ -8,7 +8,8 @@
 enum {
     ALWAYS_WHOLE = 1 << 16, /* marks: so few cost less to draw than their tone would */
     TABLE_SPAN = 16,        /* the crowding at which a table's last mark is gone */
-    GENERATOR_SPAN = 256
+    GENERATOR_SPAN = 64,
+    MOST_GENERATED = 64 /* crowding that may be drawn whole when the hand-off is held */
 };
 
 /* Marks to a pixel up to which all are drawn. A smaller set can afford more. */
@@ -123,20 +124,21 @@ static zg_status open_generated(const zg_overlay_frame *frame, const zg_mark_sty
         return ZG_OK;
     double size = frame->scene->camera.pixel_size / generator->full_pixel_size;
     double crowding = size * size / fabs(zg_lens_area(&pass->lens));
-    if (!style->hand_off && !(crowding <= 4 * GENERATOR_SPAN))
+    if (!style->hand_off && !(crowding <= MOST_GENERATED))
         return zg_fail(err, ZG_ERR_LIMIT,
                        "without the hand-off, generated marks need a pixel size below %.3g",
-                       frame->scene->camera.pixel_size * sqrt(4 * GENERATOR_SPAN / crowding));
+                       frame->scene->camera.pixel_size * sqrt(MOST_GENERATED / crowding));
     if (style->hand_off)
         pass->threshold = zg_keep_threshold(
             (float)fmin(crowding * held_crowding(frame->scene, style), 1e9), GENERATOR_SPAN);
-    if (!(crowding * pass->threshold <= 8 * GENERATOR_SPAN) && pass->threshold > 0)
+    if (!(crowding * pass->threshold <= 2 * MOST_GENERATED) && pass->threshold > 0)
         return zg_fail(err, ZG_ERR_LIMIT,
                        "--mark-keep-at keeps too many marks for this pixel size");
     pass->tone_scale = style->tone_lock;
     const zg_density *density = NULL;
     ZG_TRY(take_density(frame->view, pass, &density, err));
-    sampling how = {.step = 1, .channels = density->channels, .cell = 1};
+    /* Cells a little coarser than pixels churn least: finer ones alias, and coarser ones blur. */
+    sampling how = {.step = 1, .channels = density->channels, .cell = 1.17};
     zg_status status = draw_density(frame, density, &how, &pass->tone, levels, err);
     zg_density_put_back(pass->look, density);
     return status;

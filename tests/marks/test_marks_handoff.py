@@ -53,7 +53,7 @@ def assert_pans_exactly(source, pixel_size, x, y, **options):
 
 def zoomtest(folder, source, **options):
     """The report of a zoom, which must find no fault."""
-    run("zoomtest", source, "-o", folder, device="cpu", **options)
+    run("zoomtest", source, "-o", folder, device="cpu", instruments="pop,floors", **options)
     return json.loads((folder / "report.json").read_text())
 
 
@@ -129,6 +129,8 @@ def test_meadow_zooms_steadily(tmp_path):
     report = zoomtest(tmp_path, "demo:meadow", **options)
     assert report["spikes"] == []
     assert np.abs(report["tone"]).max() <= 0.25 and np.abs(report["tone"]).mean() <= 0.07
+    summary = report["summary"]
+    assert summary["struct"] <= 1.1 * summary["stroke_floor"] and summary["grain"] > 4
 
 
 @pytest.mark.unsanitized
