@@ -21,6 +21,7 @@ typedef struct {
     zg_counters *counters;         /* may be NULL */
     struct zg_chunk_cache *chunks; /* may be NULL; used by zg_image_read alone */
     size_t buffer_bytes; /* for a read's encoded and decoded buffers; one chunk always fits */
+    bool last_read;      /* nothing will be drawn afterwards, so no chunk is kept for later */
 } zg_io;
 
 /* A chunk's place in its array's chunk grid. */

@@ -87,31 +87,59 @@ void zg_bound_image(zg_slot *slot) {
 
 // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
 
-/* The bitwise or of the lines of `bytes` that make up a block. */
-ZG_VECTORISED static void merge_lines(const uint8_t *restrict lines, int length, int block,
-                                      int bytes, uint8_t *restrict out) {
-    const uint8_t *line[BLOCK];
-    for (int i = 0; i < BLOCK; i++)
-        line[i] = lines + ZG_MIN(block * BLOCK + i, length - 1) * bytes;
-    for (int i = 0; i < bytes; i++)
-        out[i] = line[0][i] | line[1][i] | line[2][i] | line[3][i];
+/* Bit i says whether voxel 2i or 2i + 1 of a row is not 0. */
+static inline __attribute__((always_inline)) uint32_t occupied_pairs(const uint8_t *row, int count,
+                                                                     size_t element_size) {
+    uint32_t bits = 0;
+    for (int i = 0; i < count; i += 2) {
+        uint64_t pair[2] = {0};
+        memcpy(&pair[0], row + i * element_size, element_size);
+        memcpy(&pair[1], row + ZG_MIN(i + 1, count - 1) * element_size, element_size);
+        bits |= (uint32_t)((pair[0] | pair[1]) != 0) << i / 2;
+    }
+    return bits;
+}
+
+static uint32_t label_pairs(const uint8_t *row, int count, int element_size) {
+    static const uint8_t empty[ZG_MAX_BRICK_SLOT * sizeof(uint64_t)];
+    if (memcmp(row, empty, (size_t)count * element_size) == 0)
+        return 0;
+    switch (element_size) {
+    case 1:
+        return occupied_pairs(row, count, 1);
+    case 2:
+        return occupied_pairs(row, count, 2);
+    case 4:
+        return occupied_pairs(row, count, 4);
+    default:
+        return occupied_pairs(row, count, 8);
+    }
+}
+
+static void find_labelled(zg_slot *slot) {
+    const uint32_t *word = bounds_of(slot);
+    int first[3] = {MOST_BLOCKS, MOST_BLOCKS, MOST_BLOCKS}, end[3] = {0}, at[3];
+    for (at[2] = 0; at[2] < slot->blocks[2]; at[2]++)
+        for (at[1] = 0; at[1] < slot->blocks[1]; at[1]++)
+            for (at[0] = 0; at[0] < slot->blocks[0]; at[0]++, word++)
+                for (int axis = 0; axis < 3 && *word; axis++) {
+                    first[axis] = ZG_MIN(first[axis], at[axis]);
+                    end[axis] = ZG_MAX(end[axis], at[axis] + 1);
+                }
+    for (int axis = 0; axis < 3; axis++)
+        slot->labelled[axis] = first[axis] | end[axis] << 8;
 }
 
 void zg_bound_labels(zg_slot *slot, int element_size) {
-    uint8_t plane[MOST_PLANE * sizeof(uint64_t)];
-    uint32_t row[ZG_MAX_BRICK_SLOT * 2] = {0}, *word = bounds_of(slot);
-    int row_bytes = slot->size[0] * element_size;
-    for (int z = 0; z < slot->blocks[2]; z++) {
-        merge_lines((const uint8_t *)(slot + 1), slot->size[2], z, row_bytes * slot->size[1],
-                    plane);
-        for (int y = 0; y < slot->blocks[1]; y++) {
-            merge_lines(plane, slot->size[1], y, row_bytes, (uint8_t *)row);
-            for (int x = 0; x < slot->blocks[0]; x++) {
-                uint32_t any = 0; /* four voxels are `element_size` words */
-                for (int i = 0; i < element_size; i++)
-                    any |= row[x * element_size + i];
-                *word++ = any != 0;
-            }
+    uint32_t *words = bounds_of(slot);
+    const uint8_t *row = (const uint8_t *)(slot + 1);
+    memset(words, 0, (size_t)block_count(slot) * sizeof *words);
+    for (int z = 0; z < slot->size[2]; z++)
+        for (int y = 0; y < slot->size[1]; y++, row += (ptrdiff_t)slot->size[0] * element_size) {
+            uint32_t *word =
+                words + (ptrdiff_t)(z / BLOCK * slot->blocks[1] + y / BLOCK) * slot->blocks[0];
+            for (uint32_t bits = label_pairs(row, slot->size[0], element_size); bits; bits >>= 2)
+                *word++ |= (bits & 3) << (y % BLOCK * 2 + z % BLOCK * 8);
         }
-    }
+    find_labelled(slot);
 }

@@ -157,7 +157,7 @@ static void choose_kept(const loading *job, const zg_io *io, bool *keep) {
         size_t bytes =
             (size_t)zg_region_strides(&held, image->rank, NULL) * zg_dtype_size(job->type);
         size_t waiters = demand->first_waiter[c + 1] - demand->first_waiter[c];
-        keep[c] = bytes <= room &&
+        keep[c] = bytes <= room && !io->last_read &&
                   (job->level >= job->grid->stored_levels ||
                    (double)waiters < zg_chunk_users(job->grid, job->level, &demand->chunks[c]));
         room -= keep[c] ? bytes : 0;

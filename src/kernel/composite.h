@@ -61,7 +61,7 @@ ZG_INLINE bool sample_fog(const zg_walk *walk, zg_run *run, int channel, zg_samp
 
 ZG_INLINE void shade_run(const zg_walk *walk, const zg_run *run, int channel,
                          const zg_samples *samples, const vf *halvings, vf *shares, bool simple) {
-    ZG_EACH_GATHER (i) {
+    ZG_SAMPLE_LOOP (i) {
         vm thick = lt(splat(0), halvings[i]);
         vf normal[3];
         if (!any_lane(thick))
@@ -86,7 +86,7 @@ ZG_INLINE void add_fog(const zg_walk *walk, const zg_run *run, int channel,
     if (ZG_MAY(ZG_WITH_SHADING) && walk->cast->shaded)
         shade_run(walk, run, channel, samples, halvings, shares, simple);
     if (has_color_curve(look)) {
-        ZG_EACH_GATHER (i)
+        ZG_SAMPLE_LOOP (i)
             add_color(walk->packet, look, levels[i], shares[i], fog->rgb[i]);
         return;
     }

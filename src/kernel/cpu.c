@@ -2,6 +2,7 @@
 
 #include "kernel/step.h"
 #include "kernel/sweep.h"
+#include "kernel/upright.h"
 
 _Static_assert(sizeof(zg_slot) == ZG_SLOT_VOXELS_AT, "voxels follow the header");
 
@@ -10,6 +11,15 @@ ZG_INLINE void run_tile(const zg_memory *shared, int kind, int step_at, int colu
     const zg_memory memory = *shared; /* no store can change a local copy */
     if (ZG_STEP_CASTS_RAYS(kind)) {
         sweep_tile(&memory, kind, step_at, columns, rows, simple);
+        return;
+    }
+    const zg_cast *cast = (const zg_cast *)(memory.words + step_at);
+    if (kind == ZG_STEP_SLICE && cast->upright) {
+        for (int row = 0; row < rows; row += ZG_LANES)
+            for (int column = 0; column < columns; column += ZG_LANES)
+                cast_upright(
+                    (zg_packet){&memory, memory.tile_column + column, memory.tile_row + row, false},
+                    cast, rows - row);
         return;
     }
     for (int row = 0; row < rows; row++)

@@ -41,12 +41,12 @@ ZG_INLINE void voxel_at(const zg_cursor *cursor, const zg_crossings *crossings, 
 }
 
 /* When the ray leaves its voxel, or for `empty` lanes its block. */
-ZG_INLINE vf leaving(const zg_cursor *cursor, const zg_crossings *crossings, const vf voxel[3],
+ZG_INLINE vf leaving(const zg_crossings *crossings, const vf voxel[3], const vi within[3],
                      vm empty) {
     const int block = 1 << ZG_BLOCK_SHIFT;
     vf soonest = splat(INFINITY);
     ZG_EACH_AXIS (axis) {
-        vf into_block = to_float((to_int(voxel[axis]) + cursor->whole[axis]) & (block - 1));
+        vf into_block = to_float(within[axis]);
         vf rising = crossings->rising[axis];
         vf face =
             voxel[axis] + choose(empty, vfma(rising, splat((float)block), -into_block), rising);
@@ -142,6 +142,18 @@ ZG_INLINE void record_hits(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL con
     end_rays(walk, lanes);
 }
 
+/* Narrows a stretch of the rays to the blocks of the slot that have labels. */
+ZG_INLINE void narrow_to_labels(const zg_cursor *cursor, const zg_crossings *crossings, vf *first,
+                                vf *stop) {
+    ZG_EACH_AXIS (axis) {
+        int blocks = cursor->slot->labelled[axis];
+        vf low = to_float(((blocks & 0xff) << ZG_BLOCK_SHIFT) - cursor->whole[axis]);
+        vf high = to_float((blocks >> 8 << ZG_BLOCK_SHIFT) - cursor->whole[axis]);
+        narrow(low - crossings->start[axis], high - crossings->start[axis],
+               crossings->per_step[axis], first, stop);
+    }
+}
+
 ZG_INLINE void search_brick(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
                             const zg_cursor *cursor) {
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
@@ -152,21 +164,32 @@ ZG_INLINE void search_brick(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL co
         crossings.per_step[axis] = reciprocal(cursor->step[axis]);
         crossings.rising[axis] = choose(lt(splat(0), crossings.per_step[axis]), splat(1), splat(0));
     }
-    vf t = walk->bundle->first, voxel[3];
-    while (any_lane(lanes)) {
+    vf t = walk->bundle->first, stop = walk->bundle->stop, voxel[3];
+    if (slot->bounds_at)
+        narrow_to_labels(cursor, &crossings, &t, &stop);
+    lanes &= lt(t, stop);
+    if (!any_lane(lanes))
+        return;
+    do {
         voxel_at(cursor, &crossings, t, voxel);
-        vm empty = slot->bounds_at ? same(block_word(cursor, voxel), splat_int(0)) : no_lanes();
-        vm filled = without(lanes, empty);
+        vi word = slot->bounds_at ? block_word(cursor, voxel) : splat_int(-1), within[3];
+        ZG_EACH_AXIS (axis)
+            within[axis] =
+                (to_int(voxel[axis]) + cursor->whole[axis]) & ((1 << ZG_BLOCK_SHIFT) - 1);
+        vi occupied = word >> ((within[0] >> 1) + within[1] * 2 + within[2] * 8) & 1;
+        vm empty = same(word, splat_int(0)), filled = lanes & same(occupied, splat_int(1));
         if (any_lane(filled)) {
             zg_ids ids =
                 sign_extended(sample_ids(cursor, voxel, 3, filled), walk->cast->id_sign_bit);
             hits |= shown_ids(walk->packet, walk->cast, ids, filled);
             lanes = without(lanes, hits);
         }
-        vf next = leaving(cursor, &crossings, voxel, empty);
-        lanes &= lt(t, next) & lt(next, walk->bundle->stop);
+        /* With a branch, the next stride through empty space need not wait for this gather. */
+        vf next = any_lane(without(lanes, empty)) ? leaving(&crossings, voxel, within, empty)
+                                                  : leaving(&crossings, voxel, within, lanes);
+        lanes &= lt(t, next) & lt(next, stop);
         t = choose(lanes, next, t);
-    }
+    } while (any_lane(lanes));
     if (any_lane(hits))
         record_hits(walk, ray, tap, cursor, &crossings, voxel, hits);
 }

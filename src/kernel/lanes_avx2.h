@@ -67,8 +67,20 @@ ZG_INLINE void gather_float_pairs(const uint8_t *base, vi index, vf *a, vf *b) {
     *b = _mm256_shuffle_ps(low, high, 0xdd);
 }
 
-ZG_INLINE vi gather_close_pairs(const uint8_t *base, vi index) {
-    return gather_words(base, index * 2);
+/* Along a row of pixels the lanes often read within 16 voxels: a load and a shuffle for each half.
+ */
+ZG_INLINE bool load_close_pairs(const uint8_t *base, int stored, vi index, vf *a, vf *b) {
+    vi offset = index - (vi)_mm256_shuffle_epi32((__m256i)index, 0);
+    if (stored == ZG_STORED_F32 || mask_bits((vu)offset > 6))
+        return false;
+    __m256i rows = _mm256_loadu2_m128i((const __m128i *)(base + ((size_t)index[4] << stored)),
+                                       (const __m128i *)(base + ((size_t)index[0] << stored)));
+    /* A byte of the pattern with its top bit set gives 0. */
+    vi pattern = stored == ZG_STORED_U8 ? offset - 0x100 : offset * 0x202 + (0x100 - 0x10000);
+    *a = _mm256_cvtepi32_ps(_mm256_shuffle_epi8(rows, (__m256i)pattern));
+    *b = _mm256_cvtepi32_ps(
+        _mm256_shuffle_epi8(rows, (__m256i)(pattern + (stored == ZG_STORED_U8 ? 1 : 0x202))));
+    return true;
 }
 
 ZG_INLINE void store_rgb(uint8_t *out, vi packed, int count) {

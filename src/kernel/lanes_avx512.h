@@ -67,15 +67,25 @@ ZG_INLINE void gather_float_pairs(const uint8_t *base, vi index, vf *a, vf *b) {
     *b = _mm512_permutex2var_ps(low, (__m512i)(even + 1), high);
 }
 
-/* Along a row of pixels the lanes often read within 64 bytes: one load and a permute. */
-ZG_INLINE vi gather_close_pairs(const uint8_t *base, vi index) {
-    int first = index[0];
-    __m512i offset = (__m512i)(index - first);
-    if (_mm512_cmpgt_epu32_mask(offset, _mm512_set1_epi32(30)))
-        return gather_words(base, index * 2);
-    vi pairs = (vi)offset * 0x10001 + 0x10000;
-    return (vi)_mm512_permutexvar_epi16((__m512i)pairs,
-                                        _mm512_loadu_si512(base + (size_t)first * 2));
+/* Along a row of pixels the lanes often read within 32 voxels: a load and a permute. */
+ZG_INLINE bool load_close_pairs(const uint8_t *base, int stored, vi index, vf *a, vf *b) {
+    vi offset = index - index[0];
+    if (_mm512_cmpgt_epu32_mask((__m512i)offset, _mm512_set1_epi32(30)))
+        return false;
+    base += (size_t)index[0] << stored;
+    if (stored == ZG_STORED_F32) {
+        bool wide = _mm512_cmpgt_epu32_mask((__m512i)offset, _mm512_set1_epi32(14));
+        vf low = _mm512_loadu_ps(base), high = _mm512_loadu_ps(base + (wide ? sizeof low : 0));
+        *a = _mm512_permutex2var_ps(low, (__m512i)offset, high);
+        *b = _mm512_permutex2var_ps(low, (__m512i)(offset + 1), high);
+        return true;
+    }
+    __m512i row = stored == ZG_STORED_U8
+                      ? _mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)base))
+                      : _mm512_loadu_si512(base);
+    *a = _mm512_cvtepi32_ps(_mm512_maskz_permutexvar_epi16(0x55555555, (__m512i)offset, row));
+    *b = _mm512_cvtepi32_ps(_mm512_maskz_permutexvar_epi16(0x55555555, (__m512i)(offset + 1), row));
+    return true;
 }
 
 ZG_INLINE void store_rgb(uint8_t *out, vi packed, int count) {

@@ -28,7 +28,8 @@
 #define ZG_CHANNELS(cast) ((cast)->channel_count)
 #define ZG_MAY(features) true
 #define ZG_TAP_ROOM ZG_MAX_TAPS
-#define ZG_EACH_GATHER(i) for (int i = 0; (i) < ZG_RUN_ROOM; (i)++) /* too long to repeat */
+/* For a body that is too long to repeat. */
+#define ZG_SAMPLE_LOOP(i) _Pragma("GCC unroll 1") for (int i = 0; (i) < ZG_RUN_ROOM; (i)++)
 
 #if ZG_LANES == 4
 #define ZG_SQUARE_WIDTH 2
@@ -175,12 +176,14 @@ ZG_INLINE void split_pair(vi pair, vf *a, vf *b) {
 
 /* Voxels `index` and `index + 1`. `close` says that the lanes are likely to share a row. */
 ZG_INLINE void gather_pair(const uint8_t *base, int stored, vi index, bool close, vf *a, vf *b) {
+    if (close && load_close_pairs(base, stored, index, a, b))
+        return;
     if (stored == ZG_STORED_U8) {
         vi word = gather_words(base, index);
         *a = to_float(word & 0xff);
         *b = to_float(word >> 8 & 0xff);
     } else if (stored == ZG_STORED_U16) {
-        split_pair(close ? gather_close_pairs(base, index) : gather_words(base, index * 2), a, b);
+        split_pair(gather_words(base, index * 2), a, b);
     } else {
         gather_float_pairs(base, index, a, b);
     }

@@ -16,7 +16,7 @@
 #define ZG_UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
 #endif
-#define ZG_EACH_GATHER(i) ZG_UNROLLED (i, ZG_RUN_ROOM)
+#define ZG_SAMPLE_LOOP(i) ZG_UNROLLED (i, ZG_RUN_ROOM)
 #define ZG_CHECK(condition)
 
 /* Fixed when the program is built, so that every array stays in registers; or 0 for any number. */
@@ -131,6 +131,7 @@ ZG_INLINE void store_packet(__global int *first, int pitch, bool square, vi pack
 ZG_INLINE void store_some(__global int *first, vi packet, int count) {
     *first = packet;
 }
+
 ZG_INLINE void raise_flag(__global int *flag) {
     *flag = 1;
 }

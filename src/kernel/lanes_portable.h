@@ -76,9 +76,7 @@ ZG_INLINE void gather_float_pairs(const uint8_t *base, vi index, vf *a, vf *b) {
     *b = (vf)gather_words(base + 4, index * 4);
 }
 
-ZG_INLINE vi gather_close_pairs(const uint8_t *base, vi index) {
-    return gather_words(base, index * 2);
-}
+#define load_close_pairs(base, stored, index, a, b) false
 
 ZG_INLINE void store_rgb(uint8_t *out, vi packed, int count) {
     for (int i = 0; i < 3 * count; i++)

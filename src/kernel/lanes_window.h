@@ -6,6 +6,11 @@
 
 enum { WINDOW_SIDE = 8 };
 
+ZG_INLINE vi held_lanes(vi value, int last) {
+    return (vi)_mm512_min_epi32(_mm512_max_epi32((__m512i)value, _mm512_setzero_si512()),
+                                _mm512_set1_epi32(last));
+}
+
 /* Eight voxels, as 16-bit words. */
 ZG_INLINE __m128i load_row(const uint8_t *first, int stored) {
     return stored == ZG_STORED_U8 ? _mm_cvtepu8_epi16(_mm_loadu_si64(first))
@@ -23,12 +28,12 @@ ZG_INLINE __m512i load_rows(const uint8_t *first, size_t stride, int count, int 
     return rows;
 }
 
-/* The four voxels from `place` in a window of five rows or more: two along a row, and the two in
+/* The four voxels from `place` in a window of four to eight rows: two along a row, and the two in
  * the next row. */
 ZG_INLINE void window_square(const uint8_t *first, size_t stride, int rows, int stored, vi place,
                              vf square[4]) {
     __m512i top = load_rows(first, stride, 4, stored),
-            bottom = load_rows(first + 4 * stride, stride, rows - 4, stored);
+            bottom = rows > 4 ? load_rows(first + 4 * stride, stride, rows - 4, stored) : top;
     vi pair = place * 0x10001 + 0x10000;
     split_pair((vi)_mm512_permutex2var_epi16(top, (__m512i)pair, bottom), &square[0], &square[1]);
     pair += WINDOW_SIDE * 0x10001;

@@ -8,9 +8,11 @@ endif
 
 kernel_targets = {'portable': ['-DZG_LANES=4']}
 if host_machine.cpu_family() == 'x86_64'
+  # GCC would move scalar address arithmetic into the vector unit, which is the busy one.
+  x86_arguments = ['-mfma', '-mbmi', '-fno-tree-vectorize'] + cc.get_supported_arguments('-mno-stv')
   kernel_targets += {
-    'avx2': ['-DZG_LANES=8', '-mavx2', '-mfma', '-mbmi'],
-    'avx512': ['-DZG_LANES=16', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma', '-mbmi'],
+    'avx2': ['-DZG_LANES=8', '-mavx2'] + x86_arguments,
+    'avx512': ['-DZG_LANES=16', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'] + x86_arguments,
   }
 endif
 

@@ -120,6 +120,7 @@ typedef struct {
     int level;
     int axis; /* whose planes of voxels the samples lie between, or ZG_NO_AXIS */
 
+    int straight; /* rays run along that axis, one voxel a step */
     /* On such a plane, for each pixel of a square's side: how far it reaches below its first ray,
      * and how wide it is. */
     float packet_lead[3], packet_width[3];
@@ -170,7 +171,9 @@ typedef struct {
     int skip_missing;  /* a draft passes over missing bricks; else the ray waits and is reported */
     int tap_count, taps_at;
     int channel_count, looks_at;
-    int flat; /* a slice of tiles: the third axis is unused */
+    int flat;    /* a slice of tiles: the third axis is unused */
+    int upright; /* and of one tap, uncut, with columns along its first axis and rows along its
+                    second */
     int nearest;
     int picking; /* depths are wanted */
 

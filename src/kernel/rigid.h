@@ -14,6 +14,7 @@ ZG_INLINE void set_track(zg_cursor *cursor, const zg_tap *tap, vf start, bool at
     track->known = tap->axis != ZG_NO_AXIS && is_own_level(cursor->slot, tap);
     track->at_end = at_end;
     track->axis = tap->axis;
+    track->straight = tap->straight;
     track->has_bounds = track->known && !at_end && cursor->slot->bounds_at != 0;
     ZG_EACH_AXIS (axis) {
         float step = cursor->step[axis][0];

@@ -6,9 +6,6 @@
 #include "kernel/maths.h"
 #include "kernel/sample.h"
 #include "kernel/walk.h"
-#ifdef ZG_HAS_WINDOW
-#include "kernel/window.h"
-#endif
 
 /* The rays keep in step, so that their samples lie close together. */
 typedef struct {
@@ -99,7 +96,7 @@ ZG_INLINE vf tap_weight(ZG_GLOBAL const zg_tap *tap, vf k) {
 /* Takes only the samples that some lane has. */
 ZG_FUNCTION void gather_run(const zg_cursor *cursor, const zg_run *run, bool nearest,
                             const zg_samples *samples, vf *values) {
-    ZG_EACH_GATHER (i) {
+    ZG_SAMPLE_LOOP (i) {
         values[i] = splat(0);
         if (!any_lane(has_sample(run, i)))
             continue;
@@ -116,7 +113,7 @@ ZG_INLINE void sample_tap(const zg_walk *walk, const zg_cursor *cursor, const zg
     bool moved =
         cursor->track.at_end &&
         any_lane(run->lanes & (lt(run->first, samples->near) | lt(samples->far, run->last)));
-    if (run->count > 1 && cursor->track.known && !walk->cast->nearest && !moved &&
+    if (run->count > 1 && !moved &&
         sample_by_windows(cursor, walk->packet.memory->turned, run->start, run->taken, run->lanes,
                           values))
         return;

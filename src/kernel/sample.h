@@ -44,6 +44,8 @@ ZG_INLINE vi voxel_index(const zg_cursor *cursor, const vf voxel[3], int axes, i
     int plane = axes == 3 ? area : 0;
     vi index = cursor->whole[0] + cursor->whole[1] * row + cursor->whole[2] * plane;
     index += to_int(voxel[0]) + to_int(voxel[1]) * row + to_int(voxel[2]) * plane;
+    if (axes == 3) /* and the other lanes bring nothing into the cache */
+        index = choose_int(lanes, index, splat_int(0));
     return at_most(index, area * slot_size(cursor->slot, 2) - 1 - beyond * (1 + row + plane));
 }
 
@@ -77,6 +79,7 @@ ZG_INLINE vf sample_linear(const zg_cursor *cursor, int stored, const vf positio
     vi index = voxel_index(cursor, voxel, axes, 1, lanes);
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
     size_t row = (size_t)slot_size(slot, 0) << stored, plane = row * slot_size(slot, 1);
+
     ZG_UNROLLED (i, 2 * axes - 2)
         gather_pair(slot_voxels(slot) + (i & 1) * row + (i >> 1) * plane, stored, index, axes == 2,
                     &corners[2 * i], &corners[2 * i + 1]);
@@ -96,12 +99,16 @@ ZG_INLINE vi gather_stored(ZG_GLOBAL const zg_slot *slot, vi index) {
     return gather_32(slot_voxels(slot), is_stored_as(slot, ZG_STORED_U64) ? index * 2 : index);
 }
 
+ZG_INLINE vf uniform_value(ZG_GLOBAL const zg_slot *slot) {
+    return splat(slot->low + slot->bias);
+}
+
 /* The data value. `axes` is 2 for a tile. */
 ZG_INLINE vf sample_value(const zg_cursor *cursor, const vf position[3], bool nearest, int axes,
                           vm lanes) {
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
     if (slot->stored == ZG_STORED_UNIFORM)
-        return splat(slot->low <= slot->high ? slot->low + slot->bias : NAN);
+        return uniform_value(slot);
     if (ZG_MAY(ZG_WITH_NEAREST) && nearest) {
         vf voxel[3];
         nearest_voxel(position, voxel);

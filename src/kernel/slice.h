@@ -10,13 +10,33 @@ typedef struct {
     vf part[3];
 } zg_points;
 
-ZG_INLINE vm inside_box(const zg_points *points, ZG_GLOBAL const zg_place *low,
-                        ZG_GLOBAL const zg_place *high, int axes, vm lanes) {
-    ZG_UNROLLED (axis, axes)
-        lanes &=
-            le(distance_to(low + axis, points->whole[axis], points->part[axis]), splat(0x1p-21f)) &
-            lt(splat(0x1p-21f), distance_to(high + axis, points->whole[axis], points->part[axis]));
-    return lanes;
+ZG_INLINE vm is_covered(const zg_points *points, ZG_GLOBAL const zg_tap *tap, int axis) {
+    vf tie = splat(0x1p-21f); /* as for the nearest voxel */
+    return le(distance_to(&tap->cover[0][axis], points->whole[axis], points->part[axis]), tie) &
+           lt(tie, distance_to(&tap->cover[1][axis], points->whole[axis], points->part[axis]));
+}
+
+/* Takes the lanes that share an entry out of `pending`, and returns that entry. */
+ZG_INLINE int take_entry(vi entries, vm *pending, vm *lanes) {
+    int entry = lane_of(entries, first_lane(*pending));
+    *lanes = *pending & same(entries, splat_int(entry));
+    *pending = without(*pending, *lanes);
+    return entry;
+}
+
+/* False if the brick is missing. */
+ZG_INLINE bool aim_at_points(zg_packet packet, ZG_GLOBAL const zg_cast *cast,
+                             ZG_GLOBAL const zg_tap *tap, int channel, int entry,
+                             const zg_points *points, zg_cursor *cursor) {
+    int number = slot_number(packet, tap, channel, entry);
+    if (number == ZG_NO_SLOT) {
+        if (!cast->skip_missing)
+            raise_flag(packet.memory->waiting);
+        return false;
+    }
+    vf still[3] = {splat(0), splat(0), splat(0)};
+    aim_cursor(cursor, tap, slot_at(packet, number), points->whole, points->part, still);
+    return true;
 }
 
 ZG_INLINE void write_slice(zg_packet packet, ZG_GLOBAL const zg_cast *cast, const zg_cursor *cursor,
@@ -38,31 +58,25 @@ ZG_INLINE void write_slice(zg_packet packet, ZG_GLOBAL const zg_cast *cast, cons
 ZG_INLINE vm slice_tap(zg_packet packet, ZG_GLOBAL const zg_cast *cast, ZG_GLOBAL const zg_tap *tap,
                        vm lanes, int axes, bool labels) {
     zg_points points;
-    vf entry[3], still[3] = {splat(0), splat(0), splat(0)};
+    vf entry[3];
     points.whole[2] = splat_int(0);
     points.part[2] = entry[2] = splat(0);
     ZG_UNROLLED (axis, axes)
         read_lattice(packet, tap->lattice + axis, &points.whole[axis], &points.part[axis]);
-    lanes = inside_box(&points, tap->cover[0], tap->cover[1], axes, lanes);
+    ZG_UNROLLED (axis, axes)
+        lanes &= is_covered(&points, tap, axis);
     vm listed = lanes;
     ZG_UNROLLED (axis, axes)
         entry[axis] = entry_along(
             tap, axis, entry_coordinate(tap, axis, points.whole[axis], points.part[axis]), &listed);
     vi entries = entry_index(tap, entry, listed);
     for (vm pending = lanes; any_lane(pending);) {
-        int index = lane_of(entries, first_lane(pending));
-        vm alike = pending & same(entries, splat_int(index));
-        pending = without(pending, alike);
+        vm alike;
+        int index = take_entry(entries, &pending, &alike);
         for (int channel = 0; channel < tap->channel_count; channel++) {
-            int number = slot_number(packet, tap, channel, index);
-            if (number == ZG_NO_SLOT) {
-                if (!cast->skip_missing)
-                    raise_flag(packet.memory->waiting);
-                continue;
-            }
             zg_cursor cursor;
-            aim_cursor(&cursor, tap, slot_at(packet, number), points.whole, points.part, still);
-            write_slice(packet, cast, &cursor, channel, alike, axes, labels);
+            if (aim_at_points(packet, cast, tap, channel, index, &points, &cursor))
+                write_slice(packet, cast, &cursor, channel, alike, axes, labels);
         }
     }
     return lanes;

@@ -21,7 +21,8 @@
  * Images: block b covers slot voxels 4b - 2 to 4b + 6 on each axis, which is all that a run of four
  * samples centred in the block can read. The word is least | greatest << 16, and
  * fma(code, bound_step, bound_base) is a safe bound, in stored units, on all that is not NaN.
- * Labels: block b covers voxels 4b to 4b + 3, and the word is 0 if they are all 0. */
+ * Labels: block b covers voxels 4b to 4b + 3, and bit x / 2 + 2 y + 8 z of the word is set if
+ * voxel (x, y, z) of the block, or the one that shares its bit, is not 0. */
 #define ZG_BLOCK_SHIFT 2
 #define ZG_BLOCK_REACH 2
 
@@ -33,7 +34,7 @@ typedef struct {
     int anchor[3];
     float inverse_scale[3], offset[3];
     int stored;
-    float low, high; /* of all voxels that are not NaN, in stored units; +inf and -inf if none */
+    float low, high; /* of all voxels that are not NaN, in stored units; NaN if none */
     float bias;      /* data value = stored value + bias */
     float bound_base, bound_step;
     int bounds_at; /* bytes from the start of the slot; 0 if there are none */
@@ -44,7 +45,8 @@ typedef struct {
     int level;
     int id[2]; /* low and high word, not sign-extended */
     int has_nan;
-    int unused[3];
+    int labelled[3]; /* 3D labels: the first block that has any, plus 256 times the one after the
+                        last */
 } zg_slot;
 
 #define ZG_SLOT_VOXELS_AT 128

@@ -94,7 +94,7 @@ typedef struct {
     int count, left, each_time;
 } zg_fetch;
 
-ZG_INLINE zg_fetch plan_fetch(const zg_sweep *sweep, int turns) {
+ZG_INLINE zg_fetch plan_fetch(const zg_sweep *sweep, int turns, bool labels) {
     zg_fetch fetch = {0};
     if (sweep->count == 0)
         return fetch;
@@ -105,7 +105,9 @@ ZG_INLINE zg_fetch plan_fetch(const zg_sweep *sweep, int turns) {
             continue;
         int bounds = 4 * slot->blocks[0] * slot->blocks[1] * slot->blocks[2];
 
-        int bytes = next->count * ZG_LANES < LEAST_FETCHED_RAYS ? bounds : bounds + slot->bounds_at;
+        int bytes = labels || next->count * ZG_LANES < LEAST_FETCHED_RAYS
+                        ? bounds
+                        : bounds + slot->bounds_at;
         fetch.left =
             fetch.count == 0 || bytes / CACHE_LINE < fetch.left ? bytes / CACHE_LINE : fetch.left;
         fetch.at[fetch.count++] = (const uint8_t *)slot + slot->bounds_at + bounds;
@@ -151,7 +153,7 @@ ZG_INLINE void sweep_tile(const zg_memory *memory, int kind, int step_at, int co
         zg_queue queue = sweep.queues[nearest];
         sweep.queues[nearest] = sweep.queues[--sweep.count];
         sweep.bricks[nearest] = sweep.bricks[sweep.count];
-        zg_fetch fetch = plan_fetch(&sweep, queue.count);
+        zg_fetch fetch = plan_fetch(&sweep, queue.count, kind == ZG_STEP_LABEL_RAYS);
         memory->turned->pays = queue.count * ZG_LANES >= LEAST_FETCHED_RAYS &&
                                cast->tap_count * cast->channel_count <= ZG_TURNED_SLOTS;
         memory->turned->oldest = -1; /* the same memory again, while it is warm */

@@ -40,13 +40,20 @@ ZG_INLINE ZG_GLOBAL const zg_slot *slot_at(zg_packet packet, int number) {
     return (ZG_GLOBAL const zg_slot *)(packet.memory->atlas + (size_t)number * ZG_SLOT_UNIT);
 }
 
+#if ZG_LANES > 1
 /* Where a packet of parallel rays is in a slot, in 16.16 fixed point (rigid.h). */
 typedef struct {
     int low[3], width[3]; /* at the segment's first sample */
     int step[3];
     int axis;
-    bool known, at_end, has_bounds; /* at_end: a ray starts or ends in the segment */
+    bool known, has_bounds;
+    bool straight;         /* from one plane of voxels to the same place in the next */
+    bool at_end;           /* a ray starts or ends in the segment */
+    void (*sampler)(void); /* from window.h */
 } zg_track;
+#else
+typedef int zg_track;
+#endif
 
 /* Rays as one slot sees them: sample k is at slot coordinate whole + (part + k * step). */
 typedef struct {

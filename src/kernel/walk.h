@@ -11,6 +11,9 @@
 #if ZG_LANES > 1
 #include "kernel/rigid.h"
 #endif
+#ifdef ZG_HAS_WINDOW
+#include "kernel/window.h"
+#endif
 
 /* The tap draws nothing in this segment. */
 #define ZG_IDLE (-2)
@@ -215,6 +218,9 @@ ZG_INLINE void aim_at_slot(const zg_walk *walk, int t, ZG_GLOBAL const zg_slot *
     const zg_bundle *bundle = walk->bundle;
     vm at_end = bundle->lanes & (lt(bundle->first, ray->near) | lt(ray->far, bundle->stop - 1.0f));
     set_track(cursor, walk->taps + t, bundle->lead - bundle->skew, any_lane(at_end));
+#endif
+#ifdef ZG_HAS_WINDOW
+    cursor->track.sampler = walk->cast->nearest ? NULL : (void (*)(void))choose_sampler(cursor);
 #endif
 }
 

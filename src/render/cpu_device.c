@@ -74,7 +74,7 @@ static zg_status run_job(zg_device *device, const zg_job *job, const zg_io *io, 
                          zg_error *err) {
     cpu_device *cpu = (cpu_device *)device;
     int bundle = bundle_words(job), flag = 0;
-    int columns = bundle ? ZG_CPU_TILE_PIXELS / 64 : 256, rows = bundle ? 64 : 8;
+    int columns = bundle ? ZG_CPU_TILE_PIXELS / 64 : 256, rows = bundle ? 64 : 16;
     /* Large tiles share the most bricks, but every thread needs several to stay busy to the end. */
     while (bundle && columns > 32 &&
            (int64_t)job->width * job->height <

@@ -119,6 +119,7 @@ static zg_status draw_rows(const frame *f, int row, int rows, zg_error *err) {
                     .draft = f->target->draft};
     zg_needs needs;
     ZG_TRY(zg_band_needs(&band, &needs, err));
+    band.io.last_read = f->target->only_frame && needs.fits && rows == plan->view.height;
     bool whole = rows <= ZG_ROW_MULTIPLE || within_budget(f, &band, &needs);
     zg_status status = whole ? deliver(f, &band, &needs, row, rows, err) : ZG_OK;
     zg_needs_close(&needs);

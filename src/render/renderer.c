@@ -49,8 +49,11 @@ void zg_renderer_reserve(zg_renderer *renderer, size_t bytes) {
 }
 
 zg_io zg_renderer_io(zg_renderer *renderer, const zg_cancel *cancel) {
-    return (zg_io){renderer->pool, cancel, &renderer->counters, renderer->chunks,
-                   renderer->buffer_bytes};
+    return (zg_io){.pool = renderer->pool,
+                   .cancel = cancel,
+                   .counters = &renderer->counters,
+                   .chunks = renderer->chunks,
+                   .buffer_bytes = renderer->buffer_bytes};
 }
 
 size_t zg_renderer_capacity(const zg_renderer *renderer) {

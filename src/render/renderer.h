@@ -43,7 +43,7 @@ typedef struct {
     uint8_t *rgb;
     float *values;
     zg_draft *draft; /* if set, nothing is loaded, and this says how complete the frame is */
-    bool only_frame; /* no frame follows, so bricks need not be kept */
+    bool only_frame; /* no frame follows, so chunks need not be kept */
 } zg_target;
 
 zg_status zg_renderer_draw(zg_renderer *renderer, const zg_scene *scene, const zg_target *target,

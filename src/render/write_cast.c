@@ -120,6 +120,9 @@ static void set_table(zg_tap *tap, const zg_volume *volume, const zg_table *tabl
 }
 
 static void set_packet_shape(zg_tap *tap, const zg_affine *to_level, const zg_view *view) {
+    const zg_lattice *lattice = tap->lattice;
+    tap->straight = fabsf(lattice[tap->axis].step) == 1 && lattice[(tap->axis + 1) % 3].step == 0 &&
+                    lattice[(tap->axis + 2) % 3].step == 0;
     double ray[3], side[2][3];
     zg_affine_vector(to_level, view->forward, ray);
     zg_affine_vector(to_level, view->right, side[0]);
@@ -273,6 +276,9 @@ void zg_write_cast(zg_writer *writer, const zg_cast_plan *cast, const zg_needs *
         .shaded = plan->scene->shading,
     };
     write_cuts(&w, &step);
+    step.upright = step.flat && cast->tap_count == 1 && step.cut_count == 0 &&
+                   zg_dot(cast->taps[0].volume->to_grid.m[0], view->down) == 0 &&
+                   zg_dot(cast->taps[0].volume->to_grid.m[1], view->right) == 0;
     if (w.axis != ZG_NO_AXIS)
         step.phase = write_phase(&w);
     zg_tap written[ZG_MAX_TAPS];

@@ -166,6 +166,9 @@ static void label_bounds_mark_the_blocks_that_hold_a_label(void **state) {
             double ends[2];
             block_extremes(slot, block, 0, 3, ends);
             assert_int_equal(bounds_word(slot, block) != 0, ends[1] > 0);
+            for (int axis = 0; axis < 3 && ends[1] > 0; axis++)
+                assert_in_range(block[axis], slot->labelled[axis] & 0xff,
+                                (slot->labelled[axis] >> 8) - 1);
         } while (zg_index_next(block, blocks, 3, -1));
         start_over(test);
     }
