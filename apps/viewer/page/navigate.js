@@ -98,8 +98,9 @@ const extent = () => bounds().map(([low, high]) => high - low);
 /** Sizes the data to the stage, in the layouts that are not showing too. */
 export function fitZoom() {
   const {clientWidth, clientHeight} = byId('stage');
-  const size = [clientWidth, clientHeight].map(
-    (side) => Math.max(side, 1) * devicePixelRatio * 0.94,
+  const share = state.layout === 'planes' ? panes[0].shrink / 2 : 1;
+const size = [clientWidth, clientHeight].map(
+    (side) => Math.max(side, 1) * devicePixelRatio * share * 0.94,
   );
   const slices = state.layout === 'planes' ? panes.slice(0, VOLUME_PANE) : [panes[0]];
   for (const group of [slices, [panes[VOLUME_PANE]]]) {

@@ -172,7 +172,8 @@ export async function load() {
     keyframes: [],
   });
   adopt(start);
-  addEventListener('pagehide', () => sessionStorage.setItem(base, JSON.stringify(state)));
+  // A browser may discard a hidden tab with no further event.
+for (const event of ['pagehide', 'visibilitychange']) { addEventListener(event, () => sessionStorage.setItem(base, JSON.stringify(state))); }
   return restore();
 }
 
