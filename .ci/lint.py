@@ -48,7 +48,8 @@ def symbol_faults() -> Iterator[str]:
 
 def tidy_commands(files: list[str], folder: Path) -> Iterator[Command]:
     """A file that is compiled several times, such as the kernel, is analysed once."""
-    entries = json.loads(Path("build/compile_commands.json").read_text())
+    database = Path("build/compile_commands.json").read_text()
+    entries = json.loads(database.replace(" -mno-stv", ""))  # GCC's alone
     compiled = {os.path.relpath(Path(e["directory"], e["file"])): e for e in entries}
     (folder / "compile_commands.json").write_text(json.dumps(list(compiled.values())))
     for file in files:

@@ -9,9 +9,11 @@
 #define ZG_FUNCTION static __attribute__((noinline, unused))
 #ifdef ZG_CHECK_SLOTS /* under the sanitizers, forced inlining takes minutes to compile */
 #define ZG_INLINE static inline
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
 #define ZG_UNROLLED(i, count) for (int i = 0; (i) < (count); (i)++)
 #else
 #define ZG_INLINE static inline __attribute__((always_inline))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
 #define ZG_UNROLLED(i, count) _Pragma("GCC unroll 24") for (int i = 0; (i) < (count); (i)++)
 #endif
 
@@ -29,6 +31,7 @@
 #define ZG_MAY(features) true
 #define ZG_TAP_ROOM ZG_MAX_TAPS
 /* For a body that is too long to repeat. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define ZG_SAMPLE_LOOP(i) _Pragma("GCC unroll 1") for (int i = 0; (i) < ZG_RUN_ROOM; (i)++)
 
 #if ZG_LANES == 4

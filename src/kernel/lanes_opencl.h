@@ -3,6 +3,7 @@
 #define ZG_KERNEL_LANES_OPENCL_H
 
 #pragma OPENCL FP_CONTRACT OFF
+#pragma GCC diagnostic ignored "-Wunused-parameter" /* one lane needs no shape, mask or count */
 
 #define ZG_LANES 1
 #ifdef ZG_COMPACT /* quick to compile rather than to run */

@@ -95,10 +95,10 @@ static bool add_level(collector *c, const zg_needs_query *query, const zg_cast_p
 }
 
 /* Sets a table around the bricks seen, tail included. False if it is too large. */
-static bool fit_table(const collector *c, int level, zg_table *table) {
-    const zg_grid *grid = c->volume->grid;
+static bool fit_table(const collector *c, const zg_volume *volume, int level, zg_table *table) {
+    const zg_grid *grid = volume->grid;
     *table = (zg_table){.grid = grid, .level = level};
-    double entries = c->volume->channel_count;
+    double entries = volume->channel_count;
     for (int axis = 0; axis < 3 && c->end[0] > 0; axis++) {
         const zg_grid_axis *rule = &grid->levels[level].axes[axis];
         table->first[axis] = c->first[axis];
@@ -107,7 +107,7 @@ static bool fit_table(const collector *c, int level, zg_table *table) {
                                          : zg_ceil_div(grid->cells[axis], rule->span)) -
             c->first[axis];
         entries *= (double)table->count[axis];
-        if ((double)table->count[axis] * zg_volume_entry_size(c->volume, level, axis) >
+        if ((double)table->count[axis] * zg_volume_entry_size(volume, level, axis) >
             MOST_TABLE_VOXELS * rule->scale)
             return false;
     }
@@ -123,7 +123,7 @@ static bool add_tap(collector *c, const zg_needs_query *query, const zg_cast_pla
         if (!add_level(c, query, cast, tap, level))
             return false;
     needs->use_count = c->needs->use_count - needs->first_use;
-    return fit_table(c, own, &needs->table);
+    return fit_table(c, cast->taps[tap].volume, own, &needs->table);
 }
 
 zg_status zg_needs_open(const zg_needs_query *query, zg_needs *needs, zg_error *err) {

@@ -150,7 +150,7 @@ static zg_status read_pick(zg_renderer *renderer, const probe *p, int column, in
                : isnan(own)   ? behind
                               : own,
                layer);
-        layer->value_count = volume->grid->labels ? 0 : volume->channel_count;
+        layer->value_count = volume->labels ? 0 : volume->channel_count;
         for (int c = 0; c < layer->value_count; c++)
             layer->values[c] = NAN;
     }

@@ -93,7 +93,7 @@ static zg_status add_images(zg_plan *plan, bool deep_labels, zg_error *err) {
     bool brightest = plan->mode == ZG_MODE_MIP || plan->mode == ZG_MODE_ATTENUATED_MIP;
     for (int i = 0; i < plan->volume_count; i++) {
         const zg_volume *volume = &plan->volumes[i];
-        if (volume->grid->labels || volume->channel_count == 0)
+        if (volume->labels || volume->channel_count == 0)
             continue;
         if (!volume->sliced && (plan->mode == ZG_MODE_ISO || plan->mode == ZG_MODE_COMPOSITE)) {
             together[count++] = volume;
@@ -119,7 +119,7 @@ static zg_status open_volumes(zg_plan *plan, zg_cache *cache, const zg_volume_wi
         }
         zg_volume *volume = &plan->volumes[plan->volume_count++];
         ZG_TRY(zg_volume_open(cache, plan->scene, layer, &plan->view, wishes, volume, err));
-        shown += volume->grid->labels ? 0 : volume->channel_count;
+        shown += volume->labels ? 0 : volume->channel_count;
     }
     if (shown > ZG_MAX_SHOWN)
         return zg_fail(err, ZG_ERR_LIMIT, "%d channels are shown, and the most is %d", shown,
@@ -133,9 +133,9 @@ static zg_status fill_plan(zg_plan *plan, zg_cache *cache, const zg_volume_wishe
     bool deep_labels = false, deep_images = false;
     for (int i = 0; i < plan->volume_count; i++) {
         const zg_volume *volume = &plan->volumes[i];
-        if (volume->grid->labels)
+        if (volume->labels)
             ZG_TRY(add_labels(plan, volume, err));
-        *(volume->grid->labels ? &deep_labels : &deep_images) |= !volume->sliced;
+        *(volume->labels ? &deep_labels : &deep_images) |= !volume->sliced;
     }
     plan->label_cast_count = plan->cast_count;
     plan->label_plane_count = plan->plane_count;

@@ -74,7 +74,7 @@ static void choose_levels(zg_volume *volume, const zg_scene *scene, const zg_vie
     double bias = ldexp(scene->lod_bias, coarsen);
     if (scene->lod_pixel_size > 0)
         bias *= scene->lod_pixel_size / scene->camera.pixel_size;
-    set_thresholds(volume, view, scene->level_blend && !volume->grid->labels, bias);
+    set_thresholds(volume, view, scene->level_blend && !volume->labels, bias);
 }
 
 zg_status zg_volume_open(zg_cache *cache, const zg_scene *scene, const zg_layer *layer,
@@ -86,7 +86,7 @@ zg_status zg_volume_open(zg_cache *cache, const zg_scene *scene, const zg_layer 
     if (!zg_affine_invert(&layer->to_world, &to_voxels))
         return zg_fail(err, ZG_ERR_USAGE, "the transform of layer '%s' cannot be inverted",
                        layer->name);
-    bool labels = layer->kind == ZG_LAYER_LABELS;
+    bool labels = volume->labels = layer->kind == ZG_LAYER_LABELS;
     int z_axis = layer->image->space_axis[ZG_Z];
     volume->sliced = z_axis < 0 || wishes->mode == ZG_MODE_SLICE;
     int flat_axis = z_axis < 0                             ? ZG_Z
@@ -163,7 +163,7 @@ zg_brick_key zg_volume_key(const zg_volume *volume, int level, int channel) {
     key.level = level;
     for (int axis = 0; axis < image->rank; axis++) {
         double position = (double)volume->layer->index[axis];
-        if (axis == image->channel_axis && !volume->grid->labels)
+        if (axis == image->channel_axis && !volume->labels)
             position = (double)volume->channels[channel]->index;
         bool collapsed = true;
         for (int space = 0; space < 3; space++)

@@ -8,6 +8,7 @@
 typedef struct {
     const zg_layer *layer;
     const zg_grid *grid;
+    bool labels;
     bool sliced;       /* one sample for each pixel: the mode is slice, or the source has no z */
     zg_affine to_grid; /* from the world to level-0 voxels along the grid's axes */
     double plane;      /* of tiles: the level-0 position on the flat axis */

@@ -288,7 +288,7 @@ void zg_write_cast(zg_writer *writer, const zg_cast_plan *cast, const zg_needs *
         write_projections(&w, step, written);
         return;
     }
-    if (cast->taps[0].volume->grid->labels)
+    if (cast->taps[0].volume->labels)
         set_label_fields(writer, cast, &step);
     if (picture)
         step.looks_at = write_looks(writer, cast);
