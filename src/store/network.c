@@ -1,5 +1,6 @@
 #include "store/network.h"
 
+#include <limits.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@
 // clang-format on
 ZG_DYNAMIC_LIBRARY(curl, "libcurl.so.4", FUNCTIONS);
 
-enum { CANCEL_POLL_NANOSECONDS = 10000000, LONGEST_POLL_MILLISECONDS = 1000 };
+enum { CANCEL_POLL_NANOSECONDS = 10000000 };
 
 typedef struct {
     zg_transfer transfer;  /* first: a request leads back to it */
@@ -56,7 +57,7 @@ static void vacate(slot *place) {
     zg_download *download = place->download;
     zg_transfer *transfer = &place->transfer;
     if (transfer->fetch->outcome != ZG_FETCH_FAILED)
-        download->last_success = zg_now();
+        download->last_success = zg_transfer_clock();
     else if (transfer->gave_up && download->last_success < transfer->troubled_since)
         download->hopeless = transfer->fetch;
     zg_transfer_clear(transfer);
@@ -124,7 +125,7 @@ static void end_requests(pump *self) {
         if (message->msg == CURLMSG_DONE && place)
             end_request(self, (slot *)place, message->data.result);
     }
-    double now = zg_now();
+    double now = zg_transfer_clock();
     for (slot *place = self->slots; place < self->slots + ZG_MOST_IN_FLIGHT; place++) {
         CURL *request = place->transfer.request;
         if (place->download && place->download->stopped) {
@@ -139,7 +140,7 @@ static void end_requests(pump *self) {
 
 /* Returns when there is next something to do, if no bytes arrive before. */
 static double start_requests(pump *self) {
-    double now = zg_now(), next = INFINITY;
+    double now = zg_transfer_clock(), next = INFINITY;
     for (slot *place = self->slots; place < self->slots + ZG_MOST_IN_FLIGHT; place++) {
         const zg_transfer *transfer = &place->transfer;
         if (!place->download)
@@ -162,11 +163,12 @@ static void *run(void *argument) {
     while (!self->closing) {
         end_requests(self);
         admit(self);
-        double wait = ceil(1e3 * (start_requests(self) - zg_now()));
+        double wait = start_requests(self) - zg_transfer_clock();
+        int milliseconds =
+            self->downloads ? (int)ceil(1e3 * ZG_CLAMP(wait, 0, ZG_LONGEST_POLL)) : INT_MAX;
         pthread_mutex_unlock(&network.lock);
         int active;
-        curl.curl_multi_poll(self->multi, NULL, 0,
-                             (int)ZG_CLAMP(wait, 0, LONGEST_POLL_MILLISECONDS), NULL);
+        curl.curl_multi_poll(self->multi, NULL, 0, milliseconds, NULL);
         curl.curl_multi_perform(self->multi, &active);
         pthread_mutex_lock(&network.lock);
     }

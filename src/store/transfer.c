@@ -32,6 +32,14 @@ zg_status zg_transfer_load_library(zg_error *err) {
     return zg_dynamic_load(&curl_library, err);
 }
 
+double zg_transfer_clock(void) {
+    static double elapsed, last;
+    double now = zg_now();
+    elapsed += fmin(now - last, 2 * ZG_LONGEST_POLL);
+    last = now;
+    return elapsed;
+}
+
 void zg_transfer_init(zg_transfer *transfer, zg_server *server, zg_fetch *fetch,
                       const double *last_success) {
     bool needs_length = fetch->read.kind == ZG_READ_TAIL && server->mishandles_tails;
@@ -56,7 +64,7 @@ void zg_transfer_clear(zg_transfer *transfer) {
 static size_t on_header(char *line, size_t size, size_t count, void *context) {
     zg_transfer *transfer = context;
     if (!transfer->response.code)
-        transfer->progressed_at = zg_now();
+        transfer->progressed_at = zg_transfer_clock();
     zg_response_header(&transfer->response, line, size * count);
     return size * count;
 }
@@ -65,7 +73,7 @@ static size_t on_body(char *data, size_t size, size_t count, void *context) {
     zg_transfer *transfer = context;
     if ((transfer->received += size * count) >= LEAST_PROGRESS) {
         transfer->received = 0;
-        transfer->progressed_at = zg_now();
+        transfer->progressed_at = zg_transfer_clock();
     }
     if (transfer->question != ZG_ASK_VALUE && transfer->response.code / 100 == 2) {
         transfer->response.satisfied = transfer->response.code == 200;
@@ -176,7 +184,7 @@ static double give_up_at(const zg_transfer *transfer) {
 }
 
 bool zg_transfer_start(zg_transfer *transfer) {
-    double now = zg_now();
+    double now = zg_transfer_clock();
     transfer->gave_up = transfer->failures && now > give_up_at(transfer);
     if (transfer->gave_up) {
         transfer->fetch->status = ZG_ERR_IO; /* with the last attempt's cause */
@@ -224,12 +232,12 @@ static void narrow_window(const zg_transfer *transfer) {
     if (transfer->started_at < server->narrowed_at)
         return;
     server->window = ZG_MAX(ZG_MIN(server->window, 2 * server->running) / 2, NARROWEST_WINDOW);
-    server->narrowed_at = zg_now();
+    server->narrowed_at = zg_transfer_clock();
 }
 
 /* The fetch holds the cause. Failures count only while no other read of the batch gets through. */
 static zg_next retry(zg_transfer *transfer, double least_wait) {
-    double now = zg_now();
+    double now = zg_transfer_clock();
     if (!transfer->failures)
         transfer->troubled_since = transfer->progressed_at;
     transfer->failures = *transfer->last_success > transfer->failed_at ? 1 : transfer->failures + 1;

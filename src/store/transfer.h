@@ -32,6 +32,12 @@ typedef enum { ZG_TRANSFER_AGAIN, ZG_TRANSFER_DONE } zg_next;
 
 zg_status zg_transfer_load_library(zg_error *err);
 
+#define ZG_LONGEST_POLL 0.25 /* seconds */
+
+/* Seconds, leaving out those in which the process was suspended: they are no fault of a server. It
+ * must be read every ZG_LONGEST_POLL while a transfer lasts. */
+double zg_transfer_clock(void);
+
 void zg_transfer_init(zg_transfer *transfer, zg_server *server, zg_fetch *fetch,
                       const double *last_success);
 

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -126,3 +127,20 @@ def test_ctrl_c_ends_a_stalled_read_and_leaves_nothing(tmp_path, volume, number)
             process.send_signal(number)
             assert process.wait(60) in (-number, 128 + number, 1)
     assert not list(out.iterdir())
+
+
+def test_time_spent_suspended_is_not_held_against_the_server(tmp_path, volume):
+    def suspend_then_drop(request):
+        if request.key != "0/1.1.1.1" or request.attempt > 1:
+            return None
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(2.5)
+        process.send_signal(signal.SIGCONT)
+        return "drop"
+
+    with Server(volume) as server:
+        server.fault = suspend_then_drop
+        line = command("render", server.url, "-o", tmp_path / "a.png", size=(96, 64))
+        with subprocess.Popen(line, env=LOOPBACK | {"ZIGGURAT_HTTP_TIMEOUT": "2"}) as process:
+            assert process.wait(60) == 0
+        assert server.attempts["0/1.1.1.1", None] > 1
