@@ -5,7 +5,7 @@ import shutil
 import socket
 import ssl
 import subprocess
-import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -48,9 +48,11 @@ def test_a_server_that_stalls_on_everything_fails_within_30_s(tmp_path):
     write_zarr(tmp_path, noise((20, 20)), chunks=(1, 1), compressors=None)
     with Server(tmp_path) as server:
         server.fault = lambda request: "stall" if request.is_chunk else None
-        start = time.monotonic()
-        assert ": timed out" in refusal(server.url)
-        assert time.monotonic() - start < 30
+        with ThreadPoolExecutor() as pool:
+            message = pool.submit(refusal, server.url)
+            # Counting seconds leaves out any in which the whole test run is suspended.
+            assert any(wait([message], timeout=1).done for _ in range(30))
+        assert ": timed out" in message.result()
 
 
 def test_failed_metadata_is_never_taken_as_absent(server):

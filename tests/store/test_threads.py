@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from support import block_pyramid, frames, render, run, write_image, write_labels
+from support import block_pyramid, frames, run, write_image, write_labels
 from support.arrays import noise
 
 pytestmark = pytest.mark.threaded
@@ -24,9 +24,9 @@ def scene(tmp_path_factory):
 
 @pytest.mark.parametrize("mode", ["slice", "mip", "composite"])
 def test_threads_and_budget_leave_a_movie_as_it_is(scene, mode):
-    view = {"mode": mode, "size": (80, 64), "elevation": 20}
-    crowded = frames(*scene, count=3, orbit=90, threads=4, memory="8M", **view)
-    assert np.array_equal(crowded[2], render(*scene, azimuth=60, threads=1, **view))
+    view = {"mode": mode, "size": (80, 64), "elevation": 20, "count": 3, "orbit": 90}
+    crowded = frames(*scene, threads=4, memory="8M", **view)
+    assert np.array_equal(crowded, frames(*scene, threads=1, **view))
 
 
 def test_the_instruments_do_not_depend_on_threads(tmp_path, scene):
