@@ -5,6 +5,10 @@ sanitized = get_option('b_sanitize') != 'none'
 if sanitized
   kernel_arguments += '-DZG_CHECK_SLOTS'
 endif
+# No fuzzer reaches the kernels, and instrumenting them takes minutes.
+if '-fsanitize=fuzzer-no-link' in get_option('c_args')
+  kernel_arguments += '-fno-sanitize=all'
+endif
 
 kernel_targets = {'portable': ['-DZG_LANES=4']}
 if host_machine.cpu_family() == 'x86_64'
