@@ -86,6 +86,7 @@ static zg_status send_file(struct mg_connection *connection, const char *path, z
     return ZG_OK;
 }
 
+/* Gives up `exporting` before the answer goes out, so that the client may ask again at once. */
 static void render_and_send(download *job, zg_scene *scene, json_object *request,
                             const char *folder, const char *format) {
     char path[PATH_MAX + 16];
@@ -95,6 +96,7 @@ static void render_and_send(download *job, zg_scene *scene, json_object *request
     zg_status status = strcmp(format, "mp4") == 0
                            ? write_movie(job, scene, request, path, &err)
                            : zg_render_file(scene, path, &job->viewer->stopping, &err);
+    atomic_store(&job->viewer->exporting, false);
     if (status || send_file(job->connection, path, &err)) {
         json_object *line = json_object_new_object();
         put(line, "error", json_object_new_string(err.message));
@@ -117,8 +119,7 @@ zg_status export_send(zg_viewer *viewer, struct mg_connection *connection, json_
     const char *format = format_of(request);
     if (!format)
         return viewer_fail(err, ZG_ERR_USAGE, "the format must be png, jpg or mp4");
-    if (atomic_exchange(&viewer->exporting, true))
-        return viewer_fail(err, ZG_ERR_LIMIT, "another still or movie is being rendered");
+
     zg_scene *scene = NULL;
     char folder[PATH_MAX];
     zg_status status = scene_of_message(viewer->engine, request, &scene, err);
@@ -128,10 +129,12 @@ zg_status export_send(zg_viewer *viewer, struct mg_connection *connection, json_
         status = scratch_open(folder, err);
     if (!status) {
         download job = {.viewer = viewer, .connection = connection};
-        render_and_send(&job, scene, request, folder, format);
+        if (atomic_exchange(&viewer->exporting, true))
+            status = viewer_fail(err, ZG_ERR_LIMIT, "another still or movie is being rendered");
+        else
+            render_and_send(&job, scene, request, folder, format);
         scratch_remove(folder);
     }
     zg_scene_close(&scene);
-    atomic_store(&viewer->exporting, false);
     return status;
 }

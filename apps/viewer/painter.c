@@ -177,7 +177,9 @@ static bool try_sending(session *tab, int index, double *wake) {
 
 static bool try_finishing(session *tab, int index, double *wake) {
     const pane *target = &tab->panes[index];
-    if (!target->current || !target->loaded || target->settled || isfinite(target->draft_due) ||
+    /* A load that is just ending may yet have something to say. */
+    if (!target->current || !target->loaded || tab->loader.view == target->current ||
+        target->settled || isfinite(target->draft_due) ||
         !session_is_due(tab->changed_at + rest_seconds, wake))
         return false;
     paint_final(tab, index);

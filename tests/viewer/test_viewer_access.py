@@ -139,7 +139,7 @@ def test_a_movie_reaches_no_other_file(viewer, tmp_path):
             "keyframes": [{"seconds": 0, "scene": scene}, {"seconds": 1, **last}],
         }
         _, text = post(viewer, "export", scene=scene, format="mp4", fps=2, keyframes=keys)
-        assert "error" in json.loads(text)
+        assert "keyframe 2" in json.loads(text)["error"]
 
 
 def test_a_client_names_no_output(viewer):

@@ -99,7 +99,7 @@ const extent = () => bounds().map(([low, high]) => high - low);
 export function fitZoom() {
   const {clientWidth, clientHeight} = byId('stage');
   const share = state.layout === 'planes' ? panes[0].shrink / 2 : 1;
-const size = [clientWidth, clientHeight].map(
+  const size = [clientWidth, clientHeight].map(
     (side) => Math.max(side, 1) * devicePixelRatio * share * 0.94,
   );
   const slices = state.layout === 'planes' ? panes.slice(0, VOLUME_PANE) : [panes[0]];

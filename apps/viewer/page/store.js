@@ -173,7 +173,9 @@ export async function load() {
   });
   adopt(start);
   // A browser may discard a hidden tab with no further event.
-for (const event of ['pagehide', 'visibilitychange']) { addEventListener(event, () => sessionStorage.setItem(base, JSON.stringify(state))); }
+  for (const event of ['pagehide', 'visibilitychange']) {
+    addEventListener(event, () => sessionStorage.setItem(base, JSON.stringify(state)));
+  }
   return restore();
 }
 
