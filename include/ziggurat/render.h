@@ -23,6 +23,10 @@ ZG_API zg_status zg_render_file(zg_scene *scene, const char *path, zg_cancel *ca
 ZG_API zg_status zg_render_last_file(zg_scene *scene, const char *path, zg_cancel *cancel,
                                      zg_error *err);
 
+/* Writes what zg_render gave for the scene as a .png or .jpg file, whole or not at all. */
+ZG_API zg_status zg_save_picture(const zg_scene *scene, const uint8_t *rgb, const char *path,
+                                 zg_error *err);
+
 /* What was drawn at a pixel, as JSON: "world", "values", "labels" and "marks". */
 ZG_API zg_status zg_pick(zg_scene *scene, int column, int row, char **json, zg_error *err);
 

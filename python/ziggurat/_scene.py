@@ -126,6 +126,13 @@ class Scene:
         with self.engine._working() as cancel:
             native.call(lib.zg_render_file, handle, native.encode(output), cancel)
 
+    def _write_drawn(self, picture: NDArray[np.uint8], output: Path) -> None:
+        """As `write`, without drawing the picture again."""
+        if str(output).lower().endswith(".npy"):
+            return self.write(output)
+        pixels = ctypes.c_void_p(picture.ctypes.data)
+        return native.call(lib.zg_save_picture, self._resolved({}), pixels, native.encode(output))
+
     def _picture_or_file(self, output: Path | None) -> NDArray[np.uint8] | None:
         if output is None:
             return self.render()

@@ -43,7 +43,7 @@ def render(source: Any, output: Path | None = None, **options: Any) -> NDArray[n
     scene = Scene(source, **options)
     picture = scene.render()
     if output is not None:
-        scene.write(output)
+        scene._write_drawn(picture, output)
     _write_records(scene, records)
     return picture
 

@@ -85,7 +85,9 @@ def zoomtest(
 
 
 def _looks_like_frames(source: Any) -> bool:
-    """A list of arrays of one shape, which no pyramid is."""
+    """A stack of RGB pictures, or a list of arrays of one shape, which no pyramid is."""
+    if isinstance(source, np.ndarray):
+        return source.ndim == 4 and source.shape[3] == 3
     if not isinstance(source, list | tuple) or len(source) < 2:
         return False
     return np.shape(source[0]) == np.shape(source[1])

@@ -44,6 +44,14 @@ zg_status zg_render_values(zg_scene *scene, float *values, zg_cancel *cancel, zg
     return draw(renderer, scene, &(zg_target){.values = values}, cancel, err);
 }
 
+zg_status zg_save_picture(const zg_scene *scene, const uint8_t *rgb, const char *path,
+                          zg_error *err) {
+    zg_picture picture = {rgb, scene->camera.width, scene->camera.height};
+    ZG_TRY(zg_sources_guard_output(scene->sources, path, err));
+    return zg_picture_write(path, &picture, scene->quality,
+                            zg_sources_io(scene->sources, NULL).pool, err);
+}
+
 static zg_status render_file(zg_renderer *renderer, const zg_scene *scene, const char *path,
                              bool as_values, bool only_frame, const zg_cancel *cancel,
                              zg_error *err) {
@@ -60,10 +68,8 @@ static zg_status render_file(zg_renderer *renderer, const zg_scene *scene, const
     zg_target target = {as_values ? NULL : pixels, as_values ? pixels : NULL, NULL, only_frame};
     zg_status status = draw(renderer, scene, &target, cancel, err);
     if (status == ZG_OK)
-        status = as_values
-                     ? zg_npy_write(path, pixels, channels, height, width, err)
-                     : zg_picture_write(path, &(zg_picture){pixels, width, height}, scene->quality,
-                                        zg_renderer_io(renderer, NULL).pool, err);
+        status = as_values ? zg_npy_write(path, pixels, channels, height, width, err)
+                           : zg_save_picture(scene, pixels, path, err);
     free(pixels);
     return status;
 }
