@@ -14,6 +14,9 @@ OBLIQUE = ["--mode", "mip", "--azimuth", 22.5, "--elevation", 25, "--size", "102
 def whole(name: str, memory: str, folder: Path) -> Figure:
     """Every voxel of level 0, with the same number of rays through each."""
     view = [*OBLIQUE[:-1], "1500x1500", "--pixel-size", 1.8, "--level", 0, "--memory", memory]
+    files = {path.stat().st_ino: path for path in dataset(name).glob("0/*/*/*")}
+    for path in files.values():  # into the system's file cache
+        path.read_bytes()
     return once(ziggurat("render", dataset(name), *view, "-o", folder / "out.png"))
 
 

@@ -11,24 +11,24 @@ from ..datasets import RECIPES, real
 from ..measure import Job, Words
 from ..view import View
 
-QUICK = {"size": (768, 768), "turns": 4}
+QUICK = {"size": (512, 512), "turns": 4}
 FACING = {"azimuth": 0, "elevation": 0}
 VOLUMES = ["tiny", "small", "small_dense", "uint8", "float32", "thin", "anisotropic"]
 CHANNELS = ["2_channels", "4_channels", "8_channels"]
 LAYOUTS = ["tiny", "planes", "big_chunks", "nuclei_sharded", "float32", "4_channels"]
 
-# The archive, the store in it, a pixel size that fits it into 768 pixels, and a window.
+# The archive, the store in it, a pixel size that fits it into 512 pixels, and a window.
 REAL = {
-    "blastocyst": ("idr0062-blastocyst-v01", "6001240.zarr", 0.52, (0, 1500)),
-    "mri": ("mobie-n5-mri-v04", "mri-stack.ome.zarr", 0.42, (0, 255)),
-    "mitosis": ("bioformats2raw-mitotic-plate-v04", "*.zarr", 0.03, (0, 255)),
+    "blastocyst": ("idr0062-blastocyst-v01", "6001240.zarr", 0.78, (0, 1500)),
+    "mri": ("mobie-n5-mri-v04", "mri-stack.ome.zarr", 0.63, (0, 255)),
+    "mitosis": ("bioformats2raw-mitotic-plate-v04", "*.zarr", 0.045, (0, 255)),
 }
 
 
 def real_view(name: str, mode: str) -> View:
     archive, store, pixel_size, window = REAL[name]
     path = next(Path(real(archive)).glob(store))
-    return View(str(path), mode, pixel_size, (768, 768), turns=4, window=window)
+    return View(str(path), mode, pixel_size, (512, 512), turns=4, window=window)
 
 
 def three_modes(
@@ -50,7 +50,7 @@ def jobs() -> Iterator[Job]:
 
     small = fitted("small", "", **QUICK)
     yield from three_modes("perspective", fitted("small", "", fov=40, **QUICK))
-    yield from three_modes("zoomed", fitted("small", "", pixel_size=0.08, **QUICK))
+    yield from three_modes("zoomed", fitted("small", "", pixel_size=0.12, **QUICK))
     yield from three_modes("facing", fitted("small", "", **QUICK, **FACING))
     yield from three_modes("blended", small, options=["--lod-pixel-size", 1.7])
     yield from three_modes(
