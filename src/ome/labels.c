@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ome/display.h"
+#include "ome/levels.h"
 #include "ome/systems.h"
 #include "ome/units.h"
 
@@ -124,7 +125,7 @@ static zg_status place_over(const zg_ome_reader *reader, const zg_multiscale *ow
     }
     if (broadcast(labels, image, &to_voxels) || unplaced || moved)
         labels->to_world = zg_affine_then(&to_voxels, &image->to_world);
-    return ZG_OK;
+    return zg_ome_check_world(labels, err);
 }
 
 /* Label images mostly name their levels as their image does: guessing so saves a round trip. */

@@ -231,10 +231,16 @@ zg_status zg_ome_world_place(zg_image *image, const zg_matrix *map, const zg_ome
             return zg_fail(err, ZG_ERR_FORMAT, "the scale of axis \"%s\" is 0 or missing",
                            image->axes[axis].name);
     }
-    zg_affine inverse;
     image->to_world = zg_ome_space_map(map, &voxels, world);
+    return zg_ome_check_world(image, err);
+}
+
+zg_status zg_ome_check_world(const zg_image *image, zg_error *err) {
+    zg_affine inverse;
     if (!zg_affine_invert(&image->to_world, &inverse))
         return zg_fail(err, ZG_ERR_FORMAT,
-                       "the transformation flattens the image: it has no inverse");
+                       "the transformation of \"%s\" has no inverse: it flattens the image, or "
+                       "overflows",
+                       image->name);
     return ZG_OK;
 }

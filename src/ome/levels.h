@@ -15,6 +15,9 @@ zg_status zg_ome_level_place(const zg_ome_reader *reader, zg_image *image, int l
 zg_status zg_ome_world_place(zg_image *image, const zg_matrix *map, const zg_ome_axes *world,
                              zg_error *err);
 
+/* Fails unless to_world is finite and invertible. */
+zg_status zg_ome_check_world(const zg_image *image, zg_error *err);
+
 /* The part of a map between two coordinate systems that acts on space, each in the unit of its x
  * axis. A plane gains a third axis at right angles. */
 zg_affine zg_ome_space_map(const zg_matrix *map, const zg_ome_axes *input,

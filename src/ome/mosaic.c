@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "ome/display.h"
 #include "ome/labels.h"
+#include "ome/levels.h"
 
 enum { MAX_LABEL_SEARCH = 64 }; /* wells tried for a label image that the first one lacks */
 
@@ -211,6 +212,8 @@ static zg_status open_label_mosaic(void *state, const char *name, const zg_io *i
         const zg_node *node = zg_multiscale_of(mosaic->typical_labels)->node;
         status = zg_ome_read_label_colors(zg_ome_get(node, "image-label"), *labels, err);
     }
+    if (status == ZG_OK)
+        status = zg_ome_check_world(*labels, err);
     if (status != ZG_OK)
         zg_image_close(labels);
     return status;
@@ -258,6 +261,7 @@ static zg_status describe_plate(const zg_ome_reader *reader, const zg_node *node
     ZG_TRY(map_to_plate(plate, plate->typical, plate->typical, &to_plate, err));
     lay_out_image(mosaic, plate->typical, &to_plate, image);
     zg_ome_node_name(reader, node, image->name);
+    ZG_TRY(zg_ome_check_world(image, err));
     ZG_TRY(zg_ome_read_channels(typical->omero, plate->typical->levels[0].dtype, image, err));
     ZG_TRY(zg_ome_labels_name(reader, typical->labels_path, image, err));
     return zg_ome_get(node, "plate") ? add_captions(plate, node, image, err) : ZG_OK;

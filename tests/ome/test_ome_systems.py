@@ -168,3 +168,10 @@ def test_many_tiles_are_fused_where_the_scene_puts_them(tmp_path, level):
     image_06(tmp_path / "0_1", (2, 4, 4), scale(1, 1, 1), names="cyx")
     links[1] = link({"type": "projectAxis", "droppedInputs": [0]}, ("0_1", "own"), "world")
     assert '"0_1" differs from "0_0"' in refusal(scene(tmp_path, links, "world"))
+
+
+def test_labels_whose_place_overflows_are_refused(tmp_path):
+    far = link(translation(1e308, 0), ("labels/cells", "own"), "own")
+    store = image_06(tmp_path, (4, 4), scale(1e-9, 1), [far, link(SHEAR, "own", "big")], big="yx")
+    image_06(group(store / "labels", labels=["cells"]) / "cells", (4, 4), scale(1, 1))
+    assert "overflows" in info(f"{store}#big")["labels"][0]["error"]
