@@ -3,17 +3,18 @@
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..contests import LEVEL_0, fitted
-from ..datasets import dataset
+from ..datasets import FOLDER, dataset
 from ..measure import ROOT, Figure, Job, Words, cold, output_of, reported, tool, ziggurat
 
 Side = Callable[[Path], Figure]
-VIEWS, LAPS = 8, 9
+VIEWS, LAPS, TIMES = 8, 9, 40
 
 
 def orbit(name: str, mode: str, device: str, frames: int, degrees: int) -> list[object]:
@@ -67,9 +68,22 @@ def turntable(device: str) -> Words:
     return orbit("nuclei", "mip", device, 720, 360)
 
 
+def series() -> Path:
+    """A bare array whose time points are all links to level 0 of `nuclei`."""
+    level, path = dataset("nuclei") / "0", FOLDER / "nuclei_series.zarr"
+    if not (path / ".zarray").exists():
+        array = json.loads((level / ".zarray").read_text())
+        array |= {"shape": [TIMES, *array["shape"]], "chunks": [1, *array["chunks"]]}
+        for time in range(TIMES):
+            shutil.copytree(level, path / str(time), copy_function=os.link, dirs_exist_ok=True)
+        (path / ".zattrs").write_text(json.dumps({"_ARRAY_DIMENSIONS": list("tzyx")}))
+        (path / ".zarray").write_text(json.dumps(array))
+    return path
+
+
 def time_series(device: str) -> Words:
-    view = [*fitted("series", "mip")().arguments(), *LEVEL_0, "--device", device]
-    return ziggurat("movie", *view, "--play", "t")
+    _, *view = fitted("nuclei", "mip")().arguments()
+    return ziggurat("movie", series(), *view, *LEVEL_0, "--device", device, "--play", "t")
 
 
 def jobs() -> Iterator[Job]:
