@@ -112,7 +112,7 @@ ZG_INLINE void pass_through(const zg_walk *walk, vf *glow, const zg_fog *fog, vf
                 choose(in_front & lt(splat(0), weights[i]), clear[i + 1], glow[ZG_PICTURE_REVEAL]);
             weights[i] = choose(in_front, weights[i], weights[i] * veil.clear);
         }
-    if (walk->cast->picking)
+    if (is_picking(walk))
         ZG_EACH_SAMPLE (i) {
             vm most = lt(glow[ZG_PICTURE_MOST], weights[i]);
             glow[ZG_PICTURE_MOST] = choose(most, weights[i], glow[ZG_PICTURE_MOST]);

@@ -34,7 +34,7 @@ ZG_INLINE vf first_inside(const zg_walk *walk, bool simple) {
 /* One sample, anywhere within the bricks' reach of the segment. */
 ZG_INLINE vf sample_one(const zg_walk *walk, int channel, vf k, vm lanes, zg_samples *samples,
                         bool simple) {
-    zg_run run = {lanes, lanes, k, k, k, 1, 0};
+    zg_run run = {lanes, lanes, k, k, k, 1, 0, true};
     sample_run(walk, &run, channel, samples, simple);
     return samples->values[0];
 }

@@ -54,6 +54,9 @@ typedef uint32_t vu __attribute__((vector_size(4 * ZG_LANES)));
 #include "kernel/lanes_portable.h"
 #endif
 
+ZG_INLINE vf rough_quotient(vf a, vf b) {
+    return a / b;
+}
 ZG_INLINE vf splat(float x) {
     return x - (vf){0};
 }
@@ -178,7 +181,9 @@ ZG_INLINE void split_pair(vi pair, vf *a, vf *b) {
 }
 
 /* Voxels `index` and `index + 1`. `close` says that the lanes are likely to share a row. */
-ZG_INLINE void gather_pair(const uint8_t *base, int stored, vi index, bool close, vf *a, vf *b) {
+ZG_INLINE void gather_pair(const uint8_t *base, size_t offset, int stored, vi index, bool close,
+                           vf *a, vf *b) {
+    base += offset;
     if (close && load_close_pairs(base, stored, index, a, b))
         return;
     if (stored == ZG_STORED_U8) {

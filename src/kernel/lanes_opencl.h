@@ -10,12 +10,11 @@
 #define ZG_INLINE static __attribute__((unused))
 #define ZG_FUNCTION static __attribute__((noinline))
 #define ZG_UNROLLED(i, count) _Pragma("nounroll") for (int i = 0; i < (count); i++)
-
 #else
 #define ZG_INLINE static inline __attribute__((always_inline))
 #define ZG_FUNCTION ZG_INLINE
 #define ZG_UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
-
+#define ZG_LOCKSTEP /* neighbouring work items share each instruction, and wait for each load */
 #endif
 #define ZG_SAMPLE_LOOP(i) ZG_UNROLLED (i, ZG_RUN_ROOM)
 #define ZG_CHECK(condition)
@@ -29,7 +28,7 @@
 
 typedef float vf;
 typedef int vi;
-typedef int vm;
+typedef bool vm;
 
 ZG_INLINE vm lt(vf a, vf b) {
     return a < b;
@@ -60,6 +59,10 @@ ZG_INLINE vf vmax(vf a, vf b) {
 
 ZG_INLINE vf vfma(vf a, vf b, vf c) {
     return fma(a, b, c);
+}
+/* Within a few ulps: only for what no result depends on. */
+ZG_INLINE vf rough_quotient(vf a, vf b) {
+    return a * native_recip(b);
 }
 ZG_INLINE vf vsqrt(vf x) {
     return sqrt(x);
@@ -151,17 +154,20 @@ ZG_INLINE vi gather_8(__global const uchar *base, vi index) {
     return base[index];
 }
 
-ZG_INLINE void gather_pair(__global const uchar *base, int stored, vi index, bool close, vf *a,
-                           vf *b) {
+/* The offset comes last, so that all the corners of a cell share one address register. */
+ZG_INLINE void gather_pair(__global const uchar *base, size_t offset, int stored, vi index,
+                           bool close, vf *a, vf *b) {
+    base += (size_t)(uint)index << stored;
+    base += offset;
     if (stored == ZG_STORED_U8) {
-        *a = gather_8(base, index);
-        *b = gather_8(base + 1, index);
+        *a = gather_8(base, 0);
+        *b = gather_8(base, 1);
     } else if (stored == ZG_STORED_U16) {
-        *a = gather_16(base, index);
-        *b = gather_16(base + 2, index);
+        *a = gather_16(base, 0);
+        *b = gather_16(base, 1);
     } else {
-        *a = as_float(gather_32(base, index));
-        *b = as_float(gather_32(base + 4, index));
+        *a = as_float(gather_32(base, 0));
+        *b = as_float(gather_32(base, 1));
     }
 }
 

@@ -56,7 +56,8 @@ typedef uchar uint8_t;
 #define ZG_WITH_COLOR_CURVES 0x800 /* a gamma or a colour map */
 #define ZG_WITH_KNEES 0x1000       /* other than one */
 #define ZG_WITH_ANY_SLOT 0x2000    /* other than ZG_COMMON_SLOT voxels on every side */
-#define ZG_WITH_EVERYTHING 0x3fff
+#define ZG_WITH_PICKING 0x4000
+#define ZG_WITH_EVERYTHING 0x7fff
 #define ZG_COMMON_SLOT 34
 
 /* The planes of a result, counted from its first. Depths are world distances behind the centre. */

@@ -46,7 +46,7 @@ ZG_INLINE void search_extreme(const zg_walk *walk, bool simple) {
             samples.values[i] *= walk->cast->sign;
             best = choose(has_sample(&run, i), vmax(samples.values[i], best), best);
         }
-        if (walk->cast->picking)
+        if (is_picking(walk))
             ZG_EACH_SAMPLE (i) {
                 vm peak = lt(before, best) & has_sample(&run, i) & le(best, samples.values[i]);
                 place = choose(peak, sample_place(&run, &samples, i), place);
@@ -55,7 +55,7 @@ ZG_INLINE void search_extreme(const zg_walk *walk, bool simple) {
     }
     vf *sums = walk->bundle->sums;
     sums[ZG_VALUE] = best;
-    if (walk->cast->picking)
+    if (is_picking(walk))
         sums[ZG_VALUE_DEPTH] =
             choose(is_number(place), depth_of(walk, place), sums[ZG_VALUE_DEPTH]);
     end_rays(walk, lt(splat(walk->cast->ceiling), best));

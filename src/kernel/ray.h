@@ -105,7 +105,7 @@ ZG_INLINE vi locate(const zg_ray *ray, zg_packet packet, ZG_GLOBAL const zg_cast
         vf start = entry_coordinate(tap, axis, ray->whole[axis], ray->part[axis]);
         entry[axis] = entry_along(tap, axis, vfma(k, step, start), &lanes);
         vf face = choose(lt(splat(0), step), entry[axis] + 1.0f, entry[axis]);
-        vf reached = (face - start) / step;
+        vf reached = rough_quotient(face - start, step);
         *leaves = choose(lt(splat(0), vabs(step)), vmin(reached, *leaves), *leaves);
     }
     return entry_index(tap, entry, lanes);

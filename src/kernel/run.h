@@ -15,6 +15,7 @@ typedef struct {
     vf first, last; /* each lane's own part of it */
     int count;
     int taken; /* samples of the segment before it */
+    bool lone; /* one sample, outside any march */
 } zg_run;
 
 /* A run that stands before the segment's first. */
@@ -22,7 +23,7 @@ ZG_INLINE zg_run before_runs(const zg_walk *walk) {
     const zg_bundle *bundle = walk->bundle;
     int count = walk->cast->run;
     vf start = (bundle->lead - (float)count) - bundle->skew;
-    zg_run run = {bundle->lanes, bundle->lanes, start, start, start, count, -count};
+    zg_run run = {bundle->lanes, bundle->lanes, start, start, start, count, -count, false};
     return run;
 }
 
@@ -74,7 +75,8 @@ typedef struct {
 
 ZG_INLINE vm has_sample(const zg_run *run, int i) {
     vf k = run->start + (float)i;
-    return run->lanes & le(run->first, k) & le(k, run->last);
+    vm begun = ZG_LANES == 1 ? run->lanes : run->lanes & le(run->first, k); /* a lone ray leads */
+    return begun & le(k, run->last);
 }
 
 /* Where sample i of a run is taken. */
@@ -106,6 +108,23 @@ ZG_FUNCTION void gather_run(const zg_cursor *cursor, const zg_run *run, bool nea
     }
 }
 
+#ifdef ZG_LOCKSTEP
+/* With no branch between the samples, all their loads are under way at once. Those past the run's
+ * end repeat its last. False if the slot is not stored that way. */
+ZG_INLINE bool gather_at_once(const zg_cursor *cursor, const zg_run *run, int stored,
+                              const zg_samples *samples, vf *values) {
+    if (!is_stored_as(cursor->slot, stored))
+        return false;
+    vf last = vclamp(run->last, samples->near, samples->far);
+    ZG_EACH_SAMPLE (i) {
+        vf position[3];
+        cursor_position(cursor, vclamp(run->start + (float)i, samples->near, last), position);
+        values[i] = sample_linear(cursor, stored, position, 3, run->lanes);
+    }
+    return true;
+}
+#endif
+
 ZG_INLINE void sample_tap(const zg_walk *walk, const zg_cursor *cursor, const zg_run *run,
                           const zg_samples *samples, vf *values) {
 #ifdef ZG_HAS_WINDOW
@@ -116,6 +135,12 @@ ZG_INLINE void sample_tap(const zg_walk *walk, const zg_cursor *cursor, const zg
     if (run->count > 1 && !moved &&
         sample_by_windows(cursor, walk->packet.memory->turned, run->start, run->taken, run->lanes,
                           values))
+        return;
+#elif defined(ZG_LOCKSTEP)
+    if (!run->lone && !(ZG_MAY(ZG_WITH_NEAREST) && walk->cast->nearest) &&
+        (gather_at_once(cursor, run, ZG_STORED_U16, samples, values) ||
+         gather_at_once(cursor, run, ZG_STORED_U8, samples, values) ||
+         gather_at_once(cursor, run, ZG_STORED_F32, samples, values)))
         return;
 #endif
     zg_run copy = *run; /* so that the run itself can stay in registers */

@@ -81,7 +81,7 @@ ZG_INLINE vf sample_linear(const zg_cursor *cursor, int stored, const vf positio
     size_t row = (size_t)slot_size(slot, 0) << stored, plane = row * slot_size(slot, 1);
 
     ZG_UNROLLED (i, 2 * axes - 2)
-        gather_pair(slot_voxels(slot) + (i & 1) * row + (i >> 1) * plane, stored, index, axes == 2,
+        gather_pair(slot_voxels(slot), (i & 1) * row + (i >> 1) * plane, stored, index, axes == 2,
                     &corners[2 * i], &corners[2 * i + 1]);
     return mix_corners(stored, corners, weight, axes) + slot->bias;
 }

@@ -46,7 +46,7 @@ ZG_INLINE void sample_square(zg_packet packet, const zg_cast *cast, int plane,
         vf corners[8], weights[3] = {weight[0], splat(weight[1][row]), weight[2]};
         ZG_UNROLLED (below, 2) {
             __builtin_prefetch(line + (columns[0] << stored) + FETCH_AHEAD_BYTES);
-            gather_pair(line, stored, columns, true, &corners[below + below],
+            gather_pair(line, 0, stored, columns, true, &corners[below + below],
                         &corners[below + below + 1]);
             line += beyond * row_bytes;
         }

@@ -50,6 +50,10 @@ ZG_INLINE ZG_GLOBAL const zg_look *look_of(const zg_walk *walk, int channel) {
     return ZG_AT(zg_look, walk->packet, walk->cast->looks_at) + channel;
 }
 
+ZG_INLINE bool is_picking(const zg_walk *walk) {
+    return ZG_MAY(ZG_WITH_PICKING) && walk->cast->picking;
+}
+
 ZG_INLINE bool has_surface(const zg_walk *walk) {
     return ZG_MAY(ZG_WITH_SURFACE) && walk->cast->surface_plane != ZG_NO_PLANE;
 }

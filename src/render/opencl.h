@@ -15,7 +15,8 @@ typedef struct {
     const char *type;     /* "gpu", "cpu" or "other" */
     const char *unusable; /* why, or NULL */
     bool is_gpu;
-    bool exact_division; /* it can round quotients and roots correctly */
+    bool exact_division;   /* it can round quotients and roots correctly */
+    bool limits_registers; /* its compiler takes NVIDIA's option for that */
     size_t memory, largest_buffer;
     double lane_cycles; /* a guess at its arithmetic lanes times their cycles a second */
 } zg_opencl_info;

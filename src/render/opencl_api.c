@@ -12,7 +12,7 @@
 #define LIBRARY "libOpenCL.so.1"
 #endif
 
-enum { MOST_PLATFORMS = 16, INTEL = 0x8086, AMD = 0x1002 };
+enum { MOST_PLATFORMS = 16, INTEL = 0x8086, AMD = 0x1002, NVIDIA = 0x10de };
 
 static zg_opencl_functions functions;
 const zg_opencl_functions *const zg_cl = &functions;
@@ -89,6 +89,7 @@ static void describe(cl_platform_id platform, cl_device_id id, zg_opencl_info *i
     info->unusable = why_unusable(info);
     info->exact_division =
         (ask(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    info->limits_registers = vendor == NVIDIA && strstr(info->platform, "NVIDIA");
     info->memory = ask(id, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->largest_buffer = ask(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     /* Makers mean different things by a compute unit. */

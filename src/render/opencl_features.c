@@ -24,7 +24,7 @@ int zg_step_features(const int32_t *words, int step_at) {
         return ZG_WITH_EVERYTHING;
     const zg_cast *cast = (const zg_cast *)(words + step_at);
     bool labels = cast->kind == ZG_STEP_LABEL_RAYS;
-    int features = (cast->nearest ? ZG_WITH_NEAREST : 0) |
+    int features = (cast->nearest ? ZG_WITH_NEAREST : 0) | (cast->picking ? ZG_WITH_PICKING : 0) |
                    (cast->shaded > (labels ? 1 : 0) ? ZG_WITH_SHADING : 0) |
                    (cast->skip_missing ? ZG_WITH_STAND_INS : 0) |
                    (cast->spread != 0 ? ZG_WITH_PERSPECTIVE : 0) |

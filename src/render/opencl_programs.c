@@ -22,11 +22,15 @@ static void choose_options(const zg_opencl_info *info, const int32_t *step, int 
         return;
     const zg_cast *cast = (const zg_cast *)step;
     bool unrolled = ZG_STEP_CASTS_RAYS(*step) && cast->tap_count <= MOST_UNROLLED_TAPS;
+    bool one_channel = unrolled && cast->channel_count == 1;
+    /* Left alone, the compiler spends registers that would let more rays wait for memory at once.
+     */
+    bool lean = info->limits_registers && one_channel && cast->tap_count == 1;
     snprintf(
         options + used, size - (size_t)used,
-        " -DZG_FIXED_KIND=%d -DZG_FIXED_TAPS=%d -DZG_FIXED_CHANNELS=%d -DZG_FIXED_FEATURES=%#x",
-        *step, unrolled ? cast->tap_count : 0, unrolled && cast->channel_count == 1,
-        unrolled ? features : ZG_WITH_EVERYTHING);
+        " -DZG_FIXED_KIND=%d -DZG_FIXED_TAPS=%d -DZG_FIXED_CHANNELS=%d -DZG_FIXED_FEATURES=%#x%s",
+        *step, unrolled ? cast->tap_count : 0, one_channel,
+        unrolled ? features : ZG_WITH_EVERYTHING, lean ? " -cl-nv-maxrregcount=64" : "");
 }
 
 static cl_program load_binary(const zg_opencl_context *device, uint64_t key, const char *options) {
