@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/numbers.h"
+
 enum {
     HUGE_PAGE = 2 << 20,
     HOLES_TRIED = 16 /* in the class whose holes may be too small */
@@ -122,4 +124,23 @@ bool zg_atlas_slide(zg_atlas *atlas, zg_block *block) {
     atlas->used += hole->bytes;
     zg_atlas_give(atlas, hole);
     return true;
+}
+
+void *zg_atlas_claim_page(zg_atlas *atlas, const zg_block *block, int pages_ahead) {
+    const zg_block *last = TAILQ_LAST(&atlas->blocks, zg_block_list);
+    size_t own = block->at / HUGE_PAGE * HUGE_PAGE;
+    size_t page = ZG_MAX(atlas->paged, own + HUGE_PAGE);
+    if (page > own + (size_t)pages_ahead * HUGE_PAGE || page + HUGE_PAGE > last->at + last->bytes)
+        return NULL;
+    atlas->paged = page + HUGE_PAGE;
+    return atlas->memory + page;
+}
+
+void zg_atlas_page_in(void *page) {
+#ifdef MADV_POPULATE_WRITE
+    if (page)
+        (void)madvise(page, HUGE_PAGE, MADV_POPULATE_WRITE);
+#else
+    (void)page;
+#endif
 }

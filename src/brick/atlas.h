@@ -24,6 +24,7 @@ typedef struct {
     /* They tile the region from its start. The last is never a hole, and no two holes touch. */
     TAILQ_HEAD(zg_block_list, zg_block) blocks;
     LIST_HEAD(, zg_block) holes[ZG_HOLE_CLASSES]; /* by the highest bit of their size */
+    size_t paged; /* bytes from the start that some thread has been told to bring into memory */
     void *mapping;
     size_t mapped_bytes;
 } zg_atlas;
@@ -42,6 +43,12 @@ void zg_atlas_shrink(zg_atlas *atlas, zg_block *block, size_t bytes);
 
 /* If a hole lies just before the block, moves the block and its contents to the hole's start. */
 bool zg_atlas_slide(zg_atlas *atlas, zg_block *block);
+
+/* Threads that fault on one fresh huge page each clear a page for it, and all but one in vain. So a
+ * thread that starts to fill `block` claims a page further on, and brings that in after unlocking.
+ * Returns NULL if there is none to claim. */
+void *zg_atlas_claim_page(zg_atlas *atlas, const zg_block *block, int pages_ahead);
+void zg_atlas_page_in(void *page);
 
 static inline zg_block *zg_block_after(zg_block *block) {
     return TAILQ_NEXT(block, by_address);

@@ -35,6 +35,7 @@ typedef struct {
      * the blocks from `next_block` to the end of the group that is loading are spare. */
     zg_block **blocks;
     size_t group, next_block;
+    int threads;
 } request;
 
 zg_status zg_cache_open(size_t budget, zg_cache **cache, zg_error *err) {
@@ -112,6 +113,10 @@ uint64_t zg_cache_slot_stamp(const zg_cache *cache, int32_t slot, size_t *bytes)
     const zg_resident *resident = *zg_residents_at(&cache->residents, slot);
     *bytes = resident->block->bytes - ZG_SLOT_UNIT;
     return resident->stamp;
+}
+
+uint64_t zg_cache_last_stamp(const zg_cache *cache) {
+    return cache->residents.last_stamp;
 }
 
 void zg_cache_find(zg_cache *cache, const zg_brick_key *keys, size_t count, int32_t *slots) {
@@ -256,8 +261,11 @@ static zg_slot *slot_for(void *context, size_t brick) {
     pthread_mutex_lock(&job->cache->lock);
     if (!resident->block)
         resident->block = next_spare(job);
-    zg_slot *slot = zg_residents_memory(&job->cache->residents, resident->block);
+    zg_residents *all = &job->cache->residents;
+    zg_slot *slot = zg_residents_memory(all, resident->block);
+    void *page = zg_atlas_claim_page(&all->atlas, resident->block, job->threads);
     pthread_mutex_unlock(&job->cache->lock);
+    zg_atlas_page_in(page);
     return slot;
 }
 
@@ -342,7 +350,7 @@ zg_status zg_cache_load(zg_cache *cache, const zg_brick_key *keys, size_t count,
                         const zg_io *io, zg_error *err) {
     if (count == 0)
         return ZG_OK;
-    request job = {.cache = cache, .keys = keys, .count = count};
+    request job = {.cache = cache, .keys = keys, .count = count, .threads = zg_pool_size(io->pool)};
     job.pinned = (zg_resident **)malloc(3 * count * sizeof(void *));
     if (!job.pinned)
         return zg_out_of_memory(err);

@@ -52,4 +52,7 @@ const uint8_t *zg_cache_atlas(const zg_cache *cache, size_t *bytes);
  * mirrors the atlas compares it to tell what to upload. */
 uint64_t zg_cache_slot_stamp(const zg_cache *cache, int32_t slot, size_t *bytes);
 
+/* While it stays the same, no slot has changed. */
+uint64_t zg_cache_last_stamp(const zg_cache *cache);
+
 #endif

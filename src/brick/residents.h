@@ -24,7 +24,7 @@ typedef struct {
     size_t bucket_count, count, most;
     size_t pinned;                  /* residents that have pins */
     TAILQ_HEAD(, zg_resident) idle; /* oldest first */
-    uint64_t last_stamp;
+    _Atomic uint64_t last_stamp;
 } zg_residents;
 
 zg_status zg_residents_open(size_t budget, zg_residents *all, zg_error *err);

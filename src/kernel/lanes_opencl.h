@@ -4,6 +4,7 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* one lane needs no shape, mask or count */
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical" /* masks are bools here */
 
 #define ZG_LANES 1
 #ifdef ZG_COMPACT /* quick to compile rather than to run */

@@ -7,10 +7,11 @@
 #include "base/numbers.h"
 #include "render/opencl_features.h"
 
-enum { STAGE_BYTES = 8 << 20, LEAST_ATLAS_BYTES = 1 << 20, SLOTS_PER_TASK = 8 };
+enum { STAGE_BYTES = 8 << 20, LEAST_ATLAS_BYTES = 1 << 20, SLOTS_PER_TASK = 4, MOST_COPIERS = 6 };
 
 struct zg_mirrored {
-    uint64_t stamp; /* 0 if the place is empty */
+    uint64_t stamp;   /* 0 if the place is empty */
+    uint64_t checked; /* the cache's last stamp when this one was known to be current */
     int32_t host, device;
     int features;
 };
@@ -62,18 +63,20 @@ static const uint8_t *host_slot(const zg_mirror *mirror, int32_t slot) {
 
 /* Gives each slot that the device lacks a place after those in use. */
 static void place_missing(zg_mirror *mirror, const zg_job *job, upload_list *missing) {
+    uint64_t now = zg_cache_last_stamp(mirror->cache);
     missing->count = missing->bytes = 0;
     for (size_t i = 0; i < job->slot_count; i++) {
         int32_t host = job->slots[i];
-        if (host == ZG_NO_SLOT)
+        zg_mirrored *place = host == ZG_NO_SLOT ? NULL : place_of(mirror, host);
+        if (!place || place->checked == now)
             continue;
         size_t bytes = 0, at = mirror->used + missing->bytes;
         uint64_t stamp = zg_cache_slot_stamp(mirror->cache, host, &bytes);
-        zg_mirrored *place = place_of(mirror, host);
+        place->checked = now;
         if (place->stamp != stamp) {
             int features = zg_slot_features((const zg_slot *)host_slot(mirror, host));
             mirror->place_count += place->stamp == 0;
-            *place = (zg_mirrored){stamp, host, (int32_t)(at / ZG_SLOT_UNIT), features};
+            *place = (zg_mirrored){stamp, now, host, (int32_t)(at / ZG_SLOT_UNIT), features};
             missing->items[missing->count++] = (upload){host, bytes, at};
             missing->bytes += bytes;
         }
@@ -117,6 +120,10 @@ static zg_status stage_slots(void *context, size_t task, int worker, zg_error *e
 /* One stage is filled while the others travel. */
 static zg_status send(zg_mirror *mirror, const upload_list *missing, const zg_io *io,
                       zg_error *err) {
+    /* The shared pool may be busy to its last thread, decoding the next frame. */
+    if (!mirror->copiers)
+        ZG_TRY(zg_pool_open(ZG_CLAMP(zg_pool_size(io->pool) / 2, 1, MOST_COPIERS), &mirror->copiers,
+                            err));
     size_t stage_bytes = ZG_MIN(STAGE_BYTES, mirror->limit / ZG_UPLOAD_STAGES);
     for (size_t first = 0; first < missing->count;) {
         staging run = {mirror, missing->items + first, 1, NULL};
@@ -132,7 +139,7 @@ static zg_status send(zg_mirror *mirror, const upload_list *missing, const zg_io
                                         ZG_MAX(bytes, ZG_MIN(2 * missing->bytes, stage_bytes)),
                                         err));
         run.stage = mirror->stages[turn].host;
-        ZG_TRY(zg_pool_run(io->pool, (size_t)zg_ceil_div((int64_t)run.count, SLOTS_PER_TASK),
+        ZG_TRY(zg_pool_run(mirror->copiers, (size_t)zg_ceil_div((int64_t)run.count, SLOTS_PER_TASK),
                            stage_slots, &run, err));
         ZG_TRY(zg_opencl_check(zg_cl->clEnqueueWriteBuffer(mirror->queue, mirror->atlas.memory,
                                                            CL_FALSE, run.items[0].at, bytes,
@@ -192,5 +199,6 @@ void zg_mirror_close(zg_mirror *mirror) {
         zg_opencl_release(mirror->queue, &mirror->stages[i]);
     }
     zg_opencl_release(NULL, &mirror->atlas);
+    zg_pool_close(&mirror->copiers);
     free(mirror->places);
 }

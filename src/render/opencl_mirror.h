@@ -23,6 +23,7 @@ typedef struct {
     zg_opencl_buffer stages[ZG_UPLOAD_STAGES];
     cl_event sent[ZG_UPLOAD_STAGES];
     int next_stage;
+    zg_pool *copiers;
 } zg_mirror;
 
 /* Queues uploads of the job's slots that the device lacks. The host's slots are not read after it
