@@ -4,8 +4,26 @@
 
 #include "base/numbers.h"
 
+/* The usual case, which needs no divisions: a brick of the table's own level, without a tail. */
+static bool paint_one_entry(const zg_table *table, const int32_t brick[3], int32_t slot) {
+    int64_t entry = 0;
+    for (int i = 2; i >= 0; i--) {
+        const zg_grid_axis *axis = &table->grid->levels[table->level].axes[i];
+        int64_t at = brick[i] - table->first[i];
+        bool tail =
+            brick[i] == axis->bricks - 1 && axis->bricks * axis->span < table->grid->cells[i];
+        if (tail || at < 0 || at >= table->count[i])
+            return false;
+        entry = entry * table->count[i] + at;
+    }
+    table->slots[entry] = slot;
+    return true;
+}
+
 void zg_table_paint(const zg_table *table, int level, const int32_t brick[3], int32_t slot) {
     assert(level >= table->level);
+    if (level == table->level && paint_one_entry(table, brick, slot))
+        return;
     int64_t from[3], to[3];
     for (int i = 0; i < 3; i++) {
         const zg_grid_axis *owner = &table->grid->levels[level].axes[i];
