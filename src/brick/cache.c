@@ -10,6 +10,10 @@
 
 enum { FIND_STEP = 256, CANCEL_POLL_NS = 20000000, SECOND_NS = 1000000000 };
 
+/* Streaming keeps the frame being drawn, the one being loaded and one to spare; and always enough
+ * that a frame made of several small loads stays whole. */
+enum { STREAMED_LOADS = 3, LEAST_STREAMED_BYTES = 256 << 20 };
+
 typedef struct kept_grid {
     struct kept_grid *next;
     uint64_t serial;
@@ -21,6 +25,8 @@ struct zg_cache {
     pthread_cond_t changed; /* a load ended, or pins were released */
     zg_residents residents;
     kept_grid *grids;
+    bool streaming;
+    size_t largest_load; /* while streaming */
 };
 
 /* One call of zg_cache_load. */
@@ -113,6 +119,14 @@ uint64_t zg_cache_slot_stamp(const zg_cache *cache, int32_t slot, size_t *bytes)
     const zg_resident *resident = *zg_residents_at(&cache->residents, slot);
     *bytes = resident->block->bytes - ZG_SLOT_UNIT;
     return resident->stamp;
+}
+
+void zg_cache_set_streaming(zg_cache *cache, bool streaming) {
+    pthread_mutex_lock(&cache->lock);
+    cache->streaming = streaming;
+    cache->largest_load = 0;
+    cache->residents.comfortable = SIZE_MAX;
+    pthread_mutex_unlock(&cache->lock);
 }
 
 uint64_t zg_cache_last_stamp(const zg_cache *cache) {
@@ -231,6 +245,11 @@ static size_t charge_of(const request *job) {
 
 static zg_status claim_when_possible(request *job, const zg_io *io, zg_error *err) {
     zg_residents *all = &job->cache->residents;
+    if (job->cache->streaming) {
+        size_t charge = charge_of(job);
+        job->cache->largest_load = ZG_MAX(job->cache->largest_load, charge);
+        all->comfortable = ZG_MAX(STREAMED_LOADS * job->cache->largest_load, LEAST_STREAMED_BYTES);
+    }
     size_t wanted = 0;
     while (!claim(job, &wanted)) {
         if (charge_of(job) > all->atlas.bytes)

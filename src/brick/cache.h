@@ -38,6 +38,11 @@ size_t zg_cache_capacity(const zg_cache *cache);
 zg_status zg_cache_load(zg_cache *cache, const zg_brick_key *keys, size_t count, int32_t *slots,
                         const zg_io *io, zg_error *err);
 
+/* While it is on, a load reuses the slots of old bricks once the cache holds a few loads' worth,
+ * which is much faster than filling fresh memory: for a movie that never returns to a time point.
+ */
+void zg_cache_set_streaming(zg_cache *cache, bool streaming);
+
 /* Pins those that are ready, and gives ZG_NO_SLOT for the rest. Never loads or waits. */
 void zg_cache_find(zg_cache *cache, const zg_brick_key *keys, size_t count, int32_t *slots);
 

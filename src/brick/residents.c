@@ -16,7 +16,9 @@ zg_status zg_residents_open(size_t budget, zg_residents *all, zg_error *err) {
     size_t addressable = (size_t)INT32_MAX * ZG_SLOT_UNIT;
     size_t bytes = budget - budget / ZG_LEAST_SLOT_BYTES * INDEX_BYTES;
     bytes = ZG_MIN(bytes, addressable) / ZG_SLOT_UNIT * ZG_SLOT_UNIT;
-    *all = (zg_residents){.most = bytes / ZG_LEAST_SLOT_BYTES, .bucket_count = FIRST_BUCKETS};
+    *all = (zg_residents){.most = bytes / ZG_LEAST_SLOT_BYTES,
+                          .bucket_count = FIRST_BUCKETS,
+                          .comfortable = SIZE_MAX};
     TAILQ_INIT(&all->idle);
     ZG_TRY(zg_atlas_open(bytes, &all->atlas, err));
     all->buckets = (zg_resident **)calloc(all->bucket_count, sizeof(zg_resident *));
@@ -142,6 +144,8 @@ static zg_resident *idle_owner(const zg_block *block) {
 
 zg_block *zg_residents_reserve(zg_residents *all, size_t bytes) {
     bytes += ZG_SLOT_UNIT;
+    while (all->atlas.used + bytes > all->comfortable && !TAILQ_EMPTY(&all->idle))
+        evict(all, TAILQ_FIRST(&all->idle));
     zg_block *block = NULL;
     while (!(block = zg_atlas_take(&all->atlas, bytes)) && !TAILQ_EMPTY(&all->idle)) {
         /* Small old bricks are scattered, so the oldest takes its neighbours with it. */

@@ -22,6 +22,7 @@ typedef struct {
     zg_atlas atlas;
     zg_resident **buckets;
     size_t bucket_count, count, most;
+    size_t comfortable;             /* bytes past which evicting comes before growing */
     size_t pinned;                  /* residents that have pins */
     TAILQ_HEAD(, zg_resident) idle; /* oldest first */
     _Atomic uint64_t last_stamp;

@@ -11,15 +11,8 @@ ZG_INLINE void march(zg_packet packet, int kind, int step_at, bool simple) {
     zg_walk walk = walk_of(packet, step_at, &bundle);
     if (!start_march(&walk, kind, simple))
         return;
-    while (find_segment(&walk, kind, simple)) {
-#if defined(ZG_LOCKSTEP) && !defined(X_NOCAP)
-        /* A ray with a short segment would idle through its neighbours' long ones, which costs more
-         * than finding the brick again for every run. */
-        if (kind == ZG_STEP_COMPOSITE)
-            bundle.stop = vmin(bundle.stop, bundle.first + (float)walk.cast->run);
-#endif
+    while (find_segment(&walk, kind, simple))
         draw_segment(&walk, kind, simple);
-    }
     finish_march(&walk, kind);
 }
 

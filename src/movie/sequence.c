@@ -153,7 +153,9 @@ static zg_status run_pipeline(writer *self, zg_error *err) {
         frame->owner = self;
         zg_stage_open(&frame->encoder, encode, frame);
     }
+    zg_renderer_set_streaming(self->plan.renderer, self->plan.timeline->motion.play.axis[0] != 0);
     zg_status status = run_frames(self, err);
+    zg_renderer_set_streaming(self->plan.renderer, false);
     zg_cancel_request(&self->stop_loading);
     zg_stage_close(&self->loader);
     zg_scene_close(&self->loading);

@@ -14,6 +14,7 @@ struct zg_mirrored {
     uint64_t checked; /* the cache's last stamp when this one was known to be current */
     int32_t host, device;
     int features;
+    uint32_t bytes;
 };
 
 typedef struct {
@@ -54,7 +55,7 @@ static zg_status make_places(zg_mirror *mirror, size_t more, zg_error *err) {
 
 static void forget_all(zg_mirror *mirror) {
     memset(mirror->places, 0, mirror->place_room * sizeof *mirror->places);
-    mirror->place_count = mirror->used = 0;
+    mirror->place_count = mirror->used = mirror->stale = 0;
 }
 
 static const uint8_t *host_slot(const zg_mirror *mirror, int32_t slot) {
@@ -76,7 +77,9 @@ static void place_missing(zg_mirror *mirror, const zg_job *job, upload_list *mis
         if (place->stamp != stamp) {
             int features = zg_slot_features((const zg_slot *)host_slot(mirror, host));
             mirror->place_count += place->stamp == 0;
-            *place = (zg_mirrored){stamp, now, host, (int32_t)(at / ZG_SLOT_UNIT), features};
+            mirror->stale += place->bytes;
+            *place = (zg_mirrored){
+                stamp, now, host, (int32_t)(at / ZG_SLOT_UNIT), features, (uint32_t)bytes};
             missing->items[missing->count++] = (upload){host, bytes, at};
             missing->bytes += bytes;
         }
@@ -156,7 +159,9 @@ zg_status zg_mirror_update(zg_mirror *mirror, const zg_job *job, const zg_io *io
     if (!missing.items)
         return zg_out_of_memory(err);
     place_missing(mirror, job, &missing);
-    if (mirror->used + missing.bytes > mirror->limit) {
+    size_t needed = mirror->used + missing.bytes;
+    if (needed > mirror->limit ||
+        (needed > mirror->atlas.bytes && mirror->stale > mirror->used / 4)) {
         /* Starting over costs one job's uploads, after at least as many were needed anyway. */
         forget_all(mirror);
         place_missing(mirror, job, &missing);

@@ -16,7 +16,7 @@ typedef struct {
     size_t limit; /* bytes */
 
     zg_opencl_buffer atlas;
-    size_t used;
+    size_t used, stale;  /* bytes; the stale ones are of slots that the host has reused */
     zg_mirrored *places; /* by the host's slot, with open addressing */
     size_t place_room, place_count;
 

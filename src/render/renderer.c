@@ -92,6 +92,10 @@ zg_status zg_renderer_choose_device(zg_renderer *renderer, const zg_scene *scene
     return status;
 }
 
+void zg_renderer_set_streaming(zg_renderer *renderer, bool streaming) {
+    zg_cache_set_streaming(renderer->cache, streaming);
+}
+
 const char *zg_renderer_device_name(const zg_renderer *renderer) {
     return renderer->device ? renderer->device->name : renderer->wanted_device;
 }

@@ -31,6 +31,10 @@ zg_io zg_renderer_io(zg_renderer *renderer, const zg_cancel *cancel);
 zg_status zg_renderer_choose_device(zg_renderer *renderer, const zg_scene *scene, int64_t frames,
                                     zg_error *err);
 
+/* Says whether the frames that follow move along an axis and never return, so that their bricks
+ * need not be kept for long. */
+void zg_renderer_set_streaming(zg_renderer *renderer, bool streaming);
+
 /* Such as "cpu (avx512)". */
 const char *zg_renderer_device_name(const zg_renderer *renderer);
 

@@ -168,6 +168,42 @@ static void uniform_bricks_are_evicted_when_the_index_is_full(void **state) {
     assert_int_equal(test->counters.brick_hits, 2);
 }
 
+/* Every load is of new tiles, each of 256 KiB, that take no time to make. */
+static size_t end_of_stream(zg_cache *cache, const zg_image *image, int loads) {
+    zg_brick_key key = {0};
+    assert_ok(zg_cache_grid(cache, image, false, ZG_Z, 0, &key.grid, NULL));
+    size_t end = 0;
+    for (; key.plane[0] < loads; key.plane[0]++) {
+        int32_t slot = 0;
+        assert_ok(zg_cache_load(cache, &key, 1, &slot, &(zg_io){0}, NULL));
+        zg_cache_unpin(cache, &slot, 1, false);
+        end = ZG_MAX(end, (size_t)slot * ZG_SLOT_UNIT);
+    }
+    return end;
+}
+
+static zg_status read_stripes(void *state, int level, const zg_chunk_batch *batch, const zg_io *io,
+                              zg_error *err) {
+    (void)state, (void)level, (void)io;
+    static const float row[256] = {1};
+    return batch->sink(batch->context, 0, &(zg_chunk){row, {0, 0, 1}, false}, err);
+}
+
+static void streaming_reuses_slots_long_before_the_budget_is_full(void **state) {
+    (void)state;
+    made_image made;
+    make_image(&made, "zyx", ZG_FLOAT32, LIST(1200, 256, 256), LIST(1, 256, 256));
+    made.image->source = &(zg_chunk_source){.read = read_stripes};
+    zg_cache *cache = NULL;
+    assert_ok(zg_cache_open(1 << 30, &cache, NULL));
+    zg_cache_set_streaming(cache, true);
+    assert_in_range(end_of_stream(cache, made.image, 1200), 250 << 20, 256 << 20);
+    zg_cache_set_streaming(cache, false);
+    assert_true(end_of_stream(cache, made.image, 100) > 256 << 20);
+    zg_cache_close(&cache);
+    zg_image_close(&made.image);
+}
+
 typedef struct {
     bench *test;
     uint64_t random;
@@ -279,6 +315,7 @@ int main(void) {
         TEST(more_than_the_capacity_is_refused),
         TEST(whatever_fits_the_capacity_loads_however_the_atlas_is_cut_up),
         TEST(uniform_bricks_are_evicted_when_the_index_is_full),
+        cmocka_unit_test(streaming_reuses_slots_long_before_the_budget_is_full),
         TEST(threads_that_each_want_the_whole_cache_take_turns),
         TEST(a_failed_load_keeps_what_it_finished_and_pins_nothing),
         TEST(a_waiter_loads_what_another_thread_gave_up),
