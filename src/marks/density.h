@@ -19,7 +19,7 @@ typedef struct {
 } zg_density;
 
 /* Pixels along the side of a cell of a table's tone, which fixes the ink of the marks in it. */
-#define ZG_DENSITY_CELL 1.5
+#define ZG_DENSITY_CELL 2.25
 
 zg_shelf *zg_densities_new(void);
 

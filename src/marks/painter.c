@@ -161,7 +161,8 @@ static void set_end(zg_splat *splat, int end, const zg_shape *shape, double alon
     splat->behind[end] = shape->behind[0] + (shape->behind[last] - shape->behind[0]) * (float)along;
 }
 
-static inline float weight_of(const zg_painter *p, size_t mark, float x, float y) {
+static inline __attribute__((always_inline)) float weight_of(const zg_painter *p, size_t mark,
+                                                             float x, float y) {
     const zg_mark_pass *pass = p->pass;
     int rank = pass->marks->index.ranks[mark];
     if (!pass->keep.values || rank == 0)
@@ -170,7 +171,7 @@ static inline float weight_of(const zg_painter *p, size_t mark, float x, float y
     return 1 - pass->smallness * (1 - fade);
 }
 
-static inline void add_splat(zg_painter *p, zg_splat *splat, size_t mark) {
+static inline void color_splat(zg_painter *p, zg_splat *splat, size_t mark) {
     splat->id = mark;
     if (p->pass->blend == ZG_BLEND_COUNT)
         return;
@@ -201,34 +202,53 @@ static void add_shape(zg_painter *p, zg_shape *shape, size_t mark) {
         }
         if (made.weight[0] + made.weight[1] > 0 && (splat = next_splat(p))) {
             *splat = made;
-            add_splat(p, splat, mark);
+            color_splat(p, splat, mark);
         }
     }
 }
 
-/* The common case of add_shape, without its generality. */
-ZG_VECTORISED static void add_plain_points(zg_painter *p, size_t first, size_t end) {
+/* The common case of add_shape, for at most a batch. Which marks are in the tile, and which are
+ * kept, cannot be predicted, so each sieve is a loop without branches. */
+ZG_VECTORISED static void add_plain_points(zg_painter *p, size_t first, size_t count) {
     const zg_mark_pass *pass = p->pass;
     const zg_paint *paints = pass->look->paints;
+    const double *const *at = pass->marks->at;
     float radius = zg_lens_radius(&pass->lens.point, 0, pass->pixel_size, false);
-    for (size_t mark = first; mark < end; mark++) {
-        if (paints && !paints[mark].shown)
-            continue;
-        double at[3];
-        zg_mark_position(pass->marks, mark, at);
-        float x = (float)to_tile(p, 0, zg_lens_row(pass->lens.across[0], at));
-        float y = (float)to_tile(p, 1, zg_lens_row(pass->lens.across[1], at));
-        float weight = is_near_tile(x, y, radius) ? weight_of(p, mark, x, y) : 0;
-        zg_splat *splat = weight > 0 ? next_splat(p) : NULL;
+    float places[2][BATCH], weights[BATCH];
+    uint8_t passed[BATCH];
+    for (int side = 0; side < 2; side++) {
+        const double *row = pass->lens.across[side], *z = at[ZG_Z] ? at[ZG_Z] : at[ZG_X];
+        double per_z = at[ZG_Z] ? row[ZG_Z] : 0;
+        for (size_t i = 0, mark = first; i < count; i++, mark++)
+            places[side][i] = (float)to_tile(
+                p, side,
+                row[ZG_X] * at[ZG_X][mark] + row[ZG_Y] * at[ZG_Y][mark] + per_z * z[mark] + row[3]);
+    }
+    size_t near = 0, kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        passed[near] = (uint8_t)i;
+        near +=
+            is_near_tile(places[0][i], places[1][i], radius) & (!paints || paints[first + i].shown);
+    }
+    for (size_t j = 0; j < near; j++) {
+        size_t i = passed[kept] = passed[j];
+        weights[kept] = weight_of(p, first + i, places[0][i], places[1][i]);
+        kept += weights[kept] > 0;
+    }
+    for (size_t j = 0; j < kept; j++) {
+        zg_splat *splat = next_splat(p);
+        size_t i = passed[j];
+        double position[3];
         if (!splat)
-            continue;
-        splat->x[0] = x;
-        splat->y[0] = y;
+            return;
+        zg_mark_position(pass->marks, first + i, position);
+        splat->x[0] = places[0][i];
+        splat->y[0] = places[1][i];
         splat->radius[0] = radius;
-        splat->weight[0] = weight;
-        splat->behind[0] = (float)zg_lens_row(pass->lens.behind, at);
+        splat->weight[0] = weights[j];
+        splat->behind[0] = (float)zg_lens_row(pass->lens.behind, position);
         splat->is_stroke = false;
-        add_splat(p, splat, mark);
+        color_splat(p, splat, first + i);
     }
 }
 
@@ -236,10 +256,8 @@ static bool add_marks(void *context, size_t first, size_t end) {
     zg_painter *p = context;
     const zg_mark_pass *pass = p->pass;
     const zg_paint *paints = pass->look->paints;
-    if (zg_lens_is_plain(&pass->lens, pass->marks)) {
-        add_plain_points(p, first, end);
-        first = end;
-    }
+    for (; first < end && zg_lens_is_plain(&pass->lens, pass->marks); first += BATCH)
+        add_plain_points(p, first, ZG_MIN(end - first, BATCH));
     for (size_t mark = first; mark < end; mark++) {
         zg_shape shapes[2];
         int count = paints && !paints[mark].shown
