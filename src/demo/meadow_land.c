@@ -88,7 +88,7 @@ static float path_share(const waves *w, float size) {
 
 /* The sun is low on the left, a little beyond the scene. Shade is lit by the sky alone. */
 static void light_site(const waves *w, float path, zg_meadow_site *site) {
-    static const float sky[] = {0.42F, 0.54F, 0.72F}, sunlight[] = {0.80F, 0.62F, 0.36F};
+    static const float sky[] = {0.47F, 0.60F, 0.80F}, sunlight[] = {0.92F, 0.72F, 0.42F};
     static const float steepness[] = {0.1F, 0.17F, 0.13F, 0.06F, 0.05F, 0.05F, 0.08F, 0.13F, 0.1F};
     float sun = 0;
     for (int n = RANGES; n <= SODS; n++)

@@ -9,10 +9,13 @@
 #include "marks/look.h"
 #include "marks/set.h"
 
+enum { DISTINCT = 12 }; /* colours that nobody confuses */
+
 zg_paint zg_palette(size_t place) {
-    static const uint32_t first[] = {0xffc233, 0x2fb8ff, 0xff4f81, 0x4bff7a, 0xb083ff, 0xff7f2a,
-                                     0x3effee, 0xff5cff, 0xd2ff39, 0x5c7cff, 0xffb3c7, 0xff3b30};
-    if (place < ZG_COUNT(first))
+    static const uint32_t first[DISTINCT] = {0xffc233, 0x2fb8ff, 0xff4f81, 0x4bff7a,
+                                             0xb083ff, 0xff7f2a, 0x3effee, 0xff5cff,
+                                             0xd2ff39, 0x5c7cff, 0xffb3c7, 0xff3b30};
+    if (place < DISTINCT)
         return (zg_paint){first[place] >> 16, first[place] >> 8 & 255, first[place] & 255, true};
     /* Hues a golden angle apart, at three strengths. */
     double hue = 6 * fmod((double)place * 0.6180339887498949, 1);
@@ -101,7 +104,10 @@ static zg_status set_shown(zg_categories *categories, const char *list, bool sho
     zg_status status = zg_csv_split_row(list, strlen(list), ',', &names, &taken, err);
     for (size_t i = 0; status == ZG_OK && i < names.count; i++) {
         zg_category *category = find(categories, names.items[i]);
-        if (category)
+        /* A few that are chosen from many could well look alike, and so take the best colours. */
+        if (category && shown && categories->count > DISTINCT && names.count <= DISTINCT)
+            category->paint = zg_palette(i);
+        else if (category)
             category->paint.shown = shown;
         else if (*names.items[i])
             status = zg_fail(err, ZG_ERR_USAGE, "no mark is \"%s\"; the commonest is \"%s\"",

@@ -80,7 +80,7 @@ static double tidy_radii(const zg_table *table) {
         most = ZG_MAX(most, radii[row]);
     }
     uint64_t sum = 0;
-    for (size_t row = 0; most > 0 && row < table->row_count; row++)
+    for (size_t row = 0; radii && most > 0 && row < table->row_count; row++)
         sum += (uint64_t)(radii[row] / most * 0x1p32);
     return most > 0 ? (double)sum * 0x1p-32 * most / (double)table->row_count : 0;
 }

@@ -5,12 +5,16 @@
 #include <stdlib.h>
 
 #include "image/convert.h"
+#include "marks/density.h"
 #include "render/overlay_pass.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
+enum { MOST_TONE_BYTES = 24 << 20 };
+
 typedef struct {
     const zg_view *view;
+    zg_view band; /* the rows whose tone is in memory */
     const zg_overlay *overlay;
     const zg_cancel *cancel;
     int count;
@@ -117,7 +121,7 @@ static zg_status draw_tile(void *context, size_t index, int worker, zg_error *er
     drawing *d = context;
     zg_painter *painters = d->painters + (size_t)worker * d->count;
     int64_t low[2], high[2];
-    zg_view_tile(d->view, index, low, high);
+    zg_view_tile(&d->band, index, low, high);
     for (int i = 0; i < d->count; i++) {
         zg_painter *painter = &painters[i];
         painter->cancel = d->cancel;
@@ -135,14 +139,31 @@ static zg_status draw_tile(void *context, size_t index, int worker, zg_error *er
     return ZG_OK;
 }
 
+static zg_status draw_band(const zg_overlay_frame *frame, const zg_layer *const *layers, drawing *d,
+                           zg_pool *pool, zg_error *err) {
+    zg_status status = ZG_OK;
+    int opened = 0;
+    for (; status == ZG_OK && opened < d->count; opened++)
+        status = zg_pass_open(frame, layers[opened], &d->passes[opened], NULL, err);
+    if (status == ZG_OK)
+        status = zg_pool_run(pool, zg_view_tile_count(&d->band), draw_tile, d, err);
+    for (int i = 0; i < opened; i++)
+        zg_pass_close(&d->passes[i]);
+    return status;
+}
+
 zg_status zg_overlay_draw(zg_renderer *renderer, const zg_scene *scene, const zg_view *view,
                           const zg_overlay *overlay, const zg_cancel *cancel, zg_error *err) {
     const zg_layer *layers[ZG_MAX_LAYERS];
     int count = 0;
+    size_t row_bytes = 0; /* of base tone, at most */
     for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++)
-        if (layer->kind == ZG_LAYER_MARKS && layer->visible)
+        if (layer->kind == ZG_LAYER_MARKS && layer->visible) {
             layers[count++] = layer;
-    assert(count > 0);
+            row_bytes += sizeof(float) * (size_t)view->width *
+                         (layer->mark_set->generator.tone ? ZG_TONE_CHANNELS : 1);
+        }
+    assert(row_bytes > 0);
     zg_io io = zg_renderer_io(renderer, cancel);
     size_t painters = (size_t)count * (size_t)zg_pool_size(io.pool);
     drawing *d = calloc(1, sizeof *d + painters * sizeof *d->painters);
@@ -151,18 +172,19 @@ zg_status zg_overlay_draw(zg_renderer *renderer, const zg_scene *scene, const zg
     d->view = view;
     d->overlay = overlay;
     d->cancel = cancel;
+    d->count = count;
     bool has_depth =
         overlay->behind || overlay->surface || (count > 1 && scene->mode != ZG_MODE_SLICE);
-    zg_overlay_frame frame = {renderer, scene, view, has_depth, cancel};
+    zg_overlay_frame frame = {renderer, scene, &d->band, has_depth, cancel};
+    int rows = (int)ZG_CLAMP(ZG_MIN(io.buffer_bytes, MOST_TONE_BYTES) / row_bytes, 16,
+                             (size_t)view->height + 16);
     zg_status status = ZG_OK;
-    for (; status == ZG_OK && d->count < count; d->count++)
-        status = zg_pass_open(&frame, layers[d->count], &d->passes[d->count], NULL, err);
-    if (status == ZG_OK)
-        status = zg_pool_run(io.pool, zg_view_tile_count(view), draw_tile, d, err);
+    for (int row = 0; status == ZG_OK && row < view->height; row += rows) {
+        d->band = zg_view_cropped(view, 0, row, view->width, ZG_MIN(rows, view->height - row));
+        status = draw_band(&frame, layers, d, io.pool, err);
+    }
     for (size_t i = 0; i < painters; i++)
         zg_painter_clear(&d->painters[i]);
-    for (int i = 0; i < d->count; i++)
-        zg_pass_close(&d->passes[i]);
     free(d);
     return status;
 }

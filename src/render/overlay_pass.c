@@ -231,6 +231,8 @@ static zg_status open_table(const zg_overlay_frame *frame, const zg_layer *layer
     /* A stroke's neighbours along its own line do not overlap it. */
     double overlap =
         neighbours * ink / (side * side) - pass->marks->stroke_share * 2 * radius / side;
+    if (pass->marks->table.role[ZG_ROLE_PARENT] >= 0 && pass->look->shown <= ALWAYS_WHOLE)
+        overlap = 0; /* a traced cell is one solid thing */
     pass->curve = zg_tone_curve_for((float)overlap * pass->smallness);
 
     if (!layer->marks.hand_off || pass->look->shown <= ALWAYS_WHOLE || pass->smallness == 0 ||

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from marks_support import lit, view, write_table
+
 from support import fails, frames, pick, render, run, write_image, write_labels
 
 WHITE = {"mark_color": "white"}
@@ -60,6 +61,15 @@ def test_colours_and_filters(tmp_path):
     assert '"score"' in fails(path, mark_color_by="scor", status=2)
 
 
+def test_few_categories_out_of_many_get_the_clearest_colours(tmp_path):
+    genes = [f"g{i}" for i in range(40)]
+    path = write_table(tmp_path / "m.csv", x=np.arange(40) * 8, y=[2] * 40, gene=genes)
+    whole, chosen = (
+        render(path, mark_only=only, **view(320, 5))[2, ::8] for only in (None, "g31,g17")
+    )
+    assert (chosen[[31, 17]] == whole[:2]).all()
+
+
 def test_legend_is_drawn_on_request(tmp_path):
     path = write_table(tmp_path / "m.csv", x=[0, 1], y=[0, 0], gene=["A", "B"])
     colors = render(path, **view(21, 1, 0.05))[0, [0, 20]]
@@ -96,7 +106,9 @@ def test_points_follow_the_image_in_time(tmp_path, times):
 
 
 def test_track_alone_grows_as_it_plays(tmp_path):
-    path = write_table(tmp_path / "m.csv", x=[22, 2, 12, 32], y=[2] * 4, t=[2, 0, 1, 3], track=[1] * 4)
+    path = write_table(
+        tmp_path / "m.csv", x=[22, 2, 12, 32], y=[2] * 4, t=[2, 0, 1, 3], track=[1] * 4
+    )
     where = {"mark_radius": "1px", "mark_width": "1px", **view(40, 5)}
     assert dots(render(path, **where))[-1] == 32
     assert [dots(frame)[-1] for frame in frames(path, play="t", **where)] == [3, 13, 23, 33]
@@ -122,7 +134,9 @@ def test_nearer_marks_hide_farther_ones_in_and_across_layers(tmp_path):
     for azimuth, gene in ((0, "A"), (180, "B")):
         alone = render(both, mark_only=gene, azimuth=azimuth, **where)[4, 4]
         assert (render(both, azimuth=azimuth, **where)[4, 4] == alone).all()
-        assert pick(both, pixel=(4, 4), azimuth=azimuth, **where)["marks"][0]["fields"]["gene"] == gene
+        assert (
+            pick(both, pixel=(4, 4), azimuth=azimuth, **where)["marks"][0]["fields"]["gene"] == gene
+        )
         layers = [both, "--mark-only", "A", "--marks", both, "--mark-only", "B"]
         assert (render(*layers, azimuth=azimuth, **where)[4, 4] == alone).all()
 

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from marks_support import view, write_table
+
 from support import pick, render, run
 
 LONE = {"x": 900.0, "y": 900.0}
@@ -15,7 +16,9 @@ WHITE = {"mark_color": "white"}
 def cloud(tmp_path_factory):
     """Squares of side 100 at x = 0, 200 and 400, each four times as dense, and a lone point."""
     random = np.random.default_rng(1)
-    squares = [random.uniform(0, 100, (50_000 * 4**i, 2)) + np.array([0, 200 * i]) for i in range(3)]
+    squares = [
+        random.uniform(0, 100, (50_000 * 4**i, 2)) + np.array([0, 200 * i]) for i in range(3)
+    ]
     points = np.concatenate([*squares, [[LONE["y"], LONE["x"]]]])
     path = tmp_path_factory.mktemp("cloud") / "cloud.npy"
     np.save(path, points)
@@ -87,7 +90,8 @@ def test_far_colours_keep_their_proportions(genes):
     where = view(30, 30, 2, x=50, y=50)
     hues = [render(genes[0], mark_only=gene, **where).mean(axis=(0, 1)) for gene in "AB"]
     hues = [hue / hue.max() for hue in hues]  # every colour of the palette has a full component
-    shares = np.linalg.lstsq(np.transpose(hues), render(genes[0], **where).mean(axis=(0, 1)), None)[0]
+    mixed = render(genes[0], **where).mean(axis=(0, 1))
+    shares = np.linalg.lstsq(np.transpose(hues), mixed, None)[0]
     assert shares[1] / shares.sum() == pytest.approx(0.25, abs=0.01)
     assert render(genes[0], mark_only="rare", **where).max() > 200
 
@@ -95,7 +99,9 @@ def test_far_colours_keep_their_proportions(genes):
 @pytest.mark.parametrize("mode", ["slice", "mip"])
 def test_row_order_threads_and_memory_change_nothing(genes, mode):
     where = {"mode": mode, "azimuth": 20, **view(150, 150, 0.8, x=50, y=50)}
-    assert (render(genes[0], threads=1, **where) == render(genes[1], threads=3, memory="64M", **where)).all()
+    assert (
+        render(genes[0], threads=1, **where) == render(genes[1], threads=3, memory="64M", **where)
+    ).all()
 
 
 def test_pan(cloud, genes, walks):
@@ -116,6 +122,11 @@ def test_pick_finds_a_mark_within_tone(cloud):
 def test_zoom_through_the_hand_off_has_no_spike(cloud, tmp_path):
     report = zoomtest(tmp_path, cloud[0], zoom_to=0.02, **view(160, 120, 2, x=410, y=30))
     assert report["spikes"] == []
+
+
+def test_bands_of_a_small_budget_do_not_show():
+    where = view(3000, 120, 0.004)
+    assert (render("demo:meadow", memory="48M", **where) == render("demo:meadow", **where)).all()
 
 
 @pytest.mark.parametrize("pixels_per_metre", [22, 6, 1.5])

@@ -1,4 +1,4 @@
-"""Reading marks: every way to spell a table gives one picture, or a message that names the cause."""
+"""Reading marks: every spelling of a table gives one picture, or a message with the cause."""
 
 import gzip
 import json
@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 from marks_support import view, write_table
+
 from support import fails, pick, render, run, write_image
 
 VIEW = view(40, 30)
