@@ -39,7 +39,7 @@
 #else
 #define ZG_SQUARE_WIDTH 4
 #endif
-#define ZG_SQUARE_HEIGHT (ZG_LANES / ZG_SQUARE_WIDTH)
+enum { ZG_SQUARE_HEIGHT = ZG_LANES / ZG_SQUARE_WIDTH };
 
 typedef float vf __attribute__((vector_size(4 * ZG_LANES)));
 typedef int32_t vi __attribute__((vector_size(4 * ZG_LANES)));
@@ -197,9 +197,22 @@ ZG_INLINE void gather_pair(const uint8_t *base, size_t offset, int stored, vi in
     }
 }
 
-#if ZG_LANES == 16
-#include "kernel/lanes_window.h"
+#if ZG_LANES >= 8
 #define ZG_HAS_WINDOW
+
+enum { WINDOW_SIDE = 8 };
+
+/* Eight voxels, as 16-bit words. */
+ZG_INLINE __m128i load_row(const uint8_t *first, int stored) {
+    return stored == ZG_STORED_U8 ? _mm_cvtepu8_epi16(_mm_loadu_si64(first))
+                                  : _mm_loadu_si128((const __m128i *)first);
+}
+
+#if ZG_LANES == 16
+#include "kernel/lanes_window_avx512.h"
+#else
+#include "kernel/lanes_window_avx2.h"
+#endif
 #endif
 
 #endif

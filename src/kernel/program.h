@@ -122,9 +122,8 @@ typedef struct {
     int axis; /* whose planes of voxels the samples lie between, or ZG_NO_AXIS */
 
     int straight; /* rays run along that axis, one voxel a step */
-    /* On such a plane, for each pixel of a square's side: how far it reaches below its first ray,
-     * and how wide it is. */
-    float packet_lead[3], packet_width[3];
+                  /* On such a plane, from one column to the next and from one row to the next. */
+    float by_column[3], by_row[3];
 
     /* Coordinate u is in the table's entry (u - origin) * entry_scale + entry_offset. */
     int origin[3];

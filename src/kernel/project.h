@@ -31,9 +31,31 @@ ZG_INLINE vm can_beat(const zg_walk *walk, vf best, vf low, vf high) {
     return lt(best, walk->cast->sign > 0 ? high : -low);
 }
 
+/* Takes a whole segment at once where its rays are straight and all of one length. */
+ZG_INLINE bool search_straight(const zg_walk *walk, vf *best, bool simple) {
+#ifdef ZG_HAS_WINDOW
+    const zg_bundle *bundle = walk->bundle;
+    if (!simple || !walk->cursor.track.straight || walk->cursor.track.at_end || walk->cast->picking)
+        return false;
+    vf start = bundle->lead - bundle->skew, counts = bundle->stop - start, found;
+    float count = counts[first_lane(bundle->lanes)];
+    if (any_lane(without(bundle->lanes, le(bundle->first, start) &
+                                            same(to_bits(counts), to_bits(splat(count))))) ||
+        !straight_extreme(&walk->cursor, walk->packet.memory->turned, start, (int)count,
+                          walk->cast->sign, bundle->lanes, &found))
+        return false;
+    *best = choose(bundle->lanes, vmax(found, *best), *best);
+    return true;
+#else
+    (void)walk, (void)best, (void)simple;
+    return false;
+#endif
+}
+
 ZG_INLINE void search_extreme(const zg_walk *walk, bool simple) {
     vf best = walk->bundle->sums[ZG_VALUE], place = splat(NAN);
-    for (zg_run run = before_runs(walk); next_run(walk, &run);) {
+    bool done = search_straight(walk, &best, simple);
+    for (zg_run run = before_runs(walk); !done && next_run(walk, &run);) {
         vf low, high;
         channel_bounds(walk, &run, 0, &low, &high, simple);
         run.lanes &= can_beat(walk, best, low, high);

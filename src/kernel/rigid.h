@@ -19,9 +19,11 @@ ZG_INLINE void set_track(zg_cursor *cursor, const zg_tap *tap, vf start, bool at
     ZG_EACH_AXIS (axis) {
         float step = cursor->step[axis][0];
         float first = fmaf(start[0], step, cursor->part[axis][0]) + (float)cursor->whole[axis][0];
+        int across = (int)(tap->by_column[axis] * ((ZG_SQUARE_WIDTH - 1) * FIXED_ONE));
+        int down = (int)(tap->by_row[axis] * (FIXED_ONE * (ZG_SQUARE_HEIGHT - 1)));
         track->low[axis] =
-            (int)((first + tap->packet_lead[axis] * (ZG_SQUARE_WIDTH - 1)) * FIXED_ONE);
-        track->width[axis] = (int)(tap->packet_width[axis] * ((ZG_SQUARE_WIDTH - 1) * FIXED_ONE));
+            (int)(first * FIXED_ONE) + (across < 0 ? across : 0) + (down < 0 ? down : 0);
+        track->width[axis] = __builtin_abs(across) + __builtin_abs(down);
         track->step[axis] = (int)(step * FIXED_ONE);
         track->has_bounds &= track->width[axis] <= 1 << FIXED_BLOCK_SHIFT;
     }

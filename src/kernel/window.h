@@ -1,43 +1,13 @@
-/* A run of samples through windows (lanes_window.h): the very values that sample_linear gives, for
- * parallel rays through 8- and 16-bit voxels. */
+/* A run of samples through windows (lanes_window_*.h): the very values that sample_linear gives,
+ * for parallel rays through 8- and 16-bit voxels. */
 #ifndef ZG_KERNEL_WINDOW_H
 #define ZG_KERNEL_WINDOW_H
 
-#include "kernel/cpu.h"
 #include "kernel/rigid.h"
+#include "kernel/turn.h"
 
 /* More than the lanes can stray from where the first lane says that they are. */
 enum { WINDOW_MARGIN = FIXED_ONE / 32 };
-
-/* A slot's rows cross the planes of its first axis. Rays along that axis read a copy that is turned
- * to (y, z, x), which pays when many packets take their turn at the brick. */
-ZG_FUNCTION const uint8_t *turn_slot(zg_turned *turned, const zg_slot *slot) {
-    const int *size = slot->size;
-    if (!turned->pays || size[0] * size[1] * size[2] > ZG_TURNED_VOXELS)
-        return NULL;
-    int copy = turned->oldest = (turned->oldest + 1) % ZG_TURNED_SLOTS;
-    turned->slots[copy] = slot;
-    size_t row = (size_t)size[0] << slot->stored, plane = (size_t)size[1] * size[2];
-    for (int z = 0; z < size[2]; z++)
-        for (int next = 0; next < size[1]; next += WINDOW_SIDE) {
-            int y = next + WINDOW_SIDE <= size[1] ? next : size[1] - WINDOW_SIDE,
-                line = z * size[1] + y, x = 0;
-            const uint8_t *in = slot_voxels(slot) + line * row;
-            uint16_t *out = turned->voxels[copy] + line;
-            for (; x + 32 <= size[0]; x += 32)
-                turn_strip(in + (x << slot->stored), row, slot->stored, 32, out + x * plane, plane);
-            turn_strip(in + (x << slot->stored), row, slot->stored, size[0] - x, out + x * plane,
-                       plane);
-        }
-    return (const uint8_t *)turned->voxels[copy];
-}
-
-ZG_INLINE const uint8_t *turned_voxels(zg_turned *turned, const zg_slot *slot) {
-    for (int i = 0; i < ZG_TURNED_SLOTS; i++)
-        if (turned->slots[i] == slot)
-            return (const uint8_t *)turned->voxels[i];
-    return turn_slot(turned, slot);
-}
 
 /* A window's rows run along one axis, and follow each other across another. */
 ZG_INLINE int along_of(int axis) {
@@ -114,21 +84,39 @@ ZG_INLINE vm sample_slanted(const zg_cursor *restrict cursor, const uint8_t *res
 }
 
 /* Rays along the axis that sample on the planes themselves keep one place in one window. */
+typedef struct {
+    vi place;
+    vf weight[3];
+    size_t row;
+    vm on_plane;
+} zg_column;
+
+ZG_INLINE zg_column column_at(const zg_cursor *cursor, const zg_windows *windows, vf k, int axis) {
+    vf position[3], voxel[3], weight[3];
+    cursor_position(cursor, k, position);
+    split_position(position, voxel, weight);
+    return (zg_column){
+        place_in_rows(cursor, voxel, axis) - windows->origins[0],
+        {weight[along_of(axis)], weight[across_of(axis)], weight[axis]},
+        windows->row,
+        same(to_int(voxel[axis]) + cursor->whole[axis], splat_int(windows->planes[0])) &
+            le(weight[axis], splat(0))};
+}
+
+ZG_INLINE vf sample_column(const zg_column *column, const uint8_t *first, int stored, int rows) {
+    vf square[8];
+    window_square(first, column->row, rows, stored, column->place, square);
+    return mix_corners(stored, square, column->weight, 2);
+}
+
 ZG_INLINE vm sample_straight(const zg_cursor *restrict cursor, const uint8_t *restrict voxels, vf k,
                              int taken, vf *restrict values, int stored, int axis, int rows) {
     const zg_windows windows = place_windows(cursor, taken, stored, axis, rows, 1);
-    vf position[3], voxel[3], weight[3], bias = splat(cursor->slot->bias);
-    cursor_position(cursor, k, position);
-    split_position(position, voxel, weight);
-    vi place = place_in_rows(cursor, voxel, axis) - windows.origins[0];
-    vf in_plane[3] = {weight[along_of(axis)], weight[across_of(axis)], weight[axis]};
-    ZG_SAMPLE_LOOP (i) {
-        vf square[8];
-        window_square(voxels + windows.offsets[i], windows.row, rows, stored, place, square);
-        values[i] = mix_corners(stored, square, in_plane, 2) + bias;
-    }
-    return same(to_int(voxel[axis]) + cursor->whole[axis], splat_int(windows.planes[0])) &
-           le(weight[axis], splat(0));
+    const zg_column column = column_at(cursor, &windows, k, axis);
+    ZG_SAMPLE_LOOP (i)
+        values[i] =
+            sample_column(&column, voxels + windows.offsets[i], stored, rows) + cursor->slot->bias;
+    return column.on_plane;
 }
 
 /* One small function for each type, axis and height of window. Turned voxels are 16 bits wide. */
@@ -140,8 +128,8 @@ ZG_INLINE vm sample_straight(const zg_cursor *restrict cursor, const uint8_t *re
     }
 #define ZG_SAMPLER_NAME(how, stored, axis, rows) how##_##stored##_##axis##_##rows,
 #define ZG_HEIGHTS(EACH, stored, axis)                                                             \
-    EACH(slanted, stored, axis, 5)                                                                 \
-    EACH(slanted, stored, axis, 6)                                                                 \
+    EACH(slanted, stored, axis, ZG_FEW_ROWS)                                                       \
+    EACH(slanted, stored, axis, ZG_MORE_ROWS)                                                      \
     EACH(slanted, stored, axis, 8) EACH(straight, stored, axis, 4) EACH(straight, stored, axis, 8)
 #define ZG_SAMPLERS(EACH)                                                                          \
     ZG_HEIGHTS(EACH, U16, 0)                                                                       \
@@ -167,20 +155,64 @@ ZG_INLINE zg_window_sampler *choose_sampler(const zg_cursor *cursor) {
     if (rows > WINDOW_SIDE || window_extent(track, along_of(axis)) > WINDOW_SIDE ||
         slot->size[along_of(axis)] < WINDOW_SIDE || slot->size[across_of(axis)] < WINDOW_SIDE)
         return NULL;
-    int height = track->straight ? 3 + (rows > 4) : (rows > 5) + (rows > 6);
+    int height = track->straight ? 3 + (rows > 4) : (rows > ZG_FEW_ROWS) + (rows > ZG_MORE_ROWS);
     return samplers[HEIGHTS * (axis > 0 && slot->stored == ZG_STORED_U8 ? axis + 2 : axis) +
                     height];
+}
+
+/* NULL if the slot would have to be turned, and that does not pay. */
+ZG_INLINE const uint8_t *window_voxels(const zg_cursor *cursor, zg_turned *turned) {
+    if (!cursor->track.sampler)
+        return NULL;
+    return cursor->track.axis == 0 ? turned_voxels(turned, cursor->slot)
+                                   : slot_voxels(cursor->slot);
 }
 
 /* False if the run has to be gathered. */
 ZG_INLINE bool sample_by_windows(const zg_cursor *cursor, zg_turned *turned, vf start, int taken,
                                  vm lanes, vf *values) {
     zg_window_sampler *sampler = (zg_window_sampler *)cursor->track.sampler;
-    if (!sampler)
-        return false;
-    const uint8_t *voxels =
-        cursor->track.axis == 0 ? turned_voxels(turned, cursor->slot) : slot_voxels(cursor->slot);
+    const uint8_t *voxels = window_voxels(cursor, turned);
     return voxels && !any_lane(without(lanes, sampler(cursor, voxels, start, taken, values)));
+}
+
+ZG_INLINE vf greatest_in_column(const zg_column *column, const uint8_t *first, ptrdiff_t step,
+                                int count, float sign, int stored, int rows) {
+    vf best = splat(-INFINITY);
+    for (int i = 0; i < count; i++, first += step)
+        best = vmax(sample_column(column, first, stored, rows) * sign, best);
+    return best;
+}
+
+/* The greatest of sign * value over `count` samples of straight rays, from the segment's first. A
+ * plane costs less than a look at its bounds, so none is skipped. False if windows cannot serve. */
+ZG_FUNCTION bool straight_extreme(const zg_cursor *cursor, zg_turned *turned, vf k, int count,
+                                  float sign, vm lanes, vf *best) {
+    const uint8_t *voxels = window_voxels(cursor, turned);
+    if (!voxels)
+        return false;
+    int axis = cursor->track.axis, stored = axis == 0 ? ZG_STORED_U16 : cursor->slot->stored;
+    int rows = window_extent(&cursor->track, across_of(axis)) > 4 ? WINDOW_SIDE : 4,
+        sense = cursor->track.step[axis] >> 16;
+    zg_windows windows = place_windows(cursor, 0, stored, axis, rows, 1);
+    zg_column column = column_at(cursor, &windows, k, axis);
+    int start = windows.planes[0], end = start + sense * (count - 1),
+        last = cursor->slot->size[axis] - 1;
+    if (any_lane(without(lanes, column.on_plane)) || start != held(start, last) ||
+        end != held(end, last))
+        return false;
+    const uint8_t *first = voxels + windows.offsets[0];
+    ptrdiff_t step = sense * (ptrdiff_t)windows.plane;
+    if (stored == ZG_STORED_U8)
+        *best = rows == 4 ? greatest_in_column(&column, first, step, count, sign, ZG_STORED_U8, 4)
+                          : greatest_in_column(&column, first, step, count, sign, ZG_STORED_U8,
+                                               WINDOW_SIDE);
+    else
+        *best = rows == 4 ? greatest_in_column(&column, first, step, count, sign, ZG_STORED_U16, 4)
+                          : greatest_in_column(&column, first, step, count, sign, ZG_STORED_U16,
+                                               WINDOW_SIDE);
+    *best += cursor->slot->bias * sign;
+    return true;
 }
 
 #endif

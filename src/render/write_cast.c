@@ -131,8 +131,8 @@ static void set_packet_shape(zg_tap *tap, const zg_affine *to_level, const zg_vi
         for (int i = 0; i < 2; i++) {
             double on_plane = (side[i][axis] - side[i][tap->axis] / ray[tap->axis] * ray[axis]) *
                               view->pixel_size;
-            tap->packet_lead[axis] += (float)fmin(on_plane, 0);
-            tap->packet_width[axis] += (float)fmin(fabs(on_plane), ZG_MAX_BRICK_SLOT);
+            (i ? tap->by_row : tap->by_column)[axis] =
+                (float)ZG_CLAMP(on_plane, -ZG_MAX_BRICK_SLOT, ZG_MAX_BRICK_SLOT);
         }
 }
 
