@@ -3,14 +3,21 @@
 #ifndef ZG_RENDER_OPENCL_H
 #define ZG_RENDER_OPENCL_H
 
+#define CL_TARGET_OPENCL_VERSION 120
+#ifdef __APPLE__
+#include <OpenCL/cl.h>
+#else
+#include <CL/cl.h>
+#endif
+
 #include "render/device.h"
 
 enum { ZG_MOST_OPENCL_DEVICES = 64 };
 
 typedef struct {
     int index; /* the N of opencl:N */
-    struct _cl_platform_id *platform_id;
-    struct _cl_device_id *id;
+    cl_platform_id platform_id;
+    cl_device_id id;
     char name[ZG_NAME_SIZE], platform[ZG_NAME_SIZE], version[ZG_NAME_SIZE], driver[ZG_NAME_SIZE];
     const char *type;     /* "gpu", "cpu" or "other" */
     const char *unusable; /* why, or NULL */

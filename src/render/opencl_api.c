@@ -115,7 +115,8 @@ zg_status zg_opencl_list(zg_opencl_info devices[ZG_MOST_OPENCL_DEVICES], int *co
     for (cl_uint p = 0; p < ZG_MIN(platform_count, MOST_PLATFORMS); p++) {
         cl_device_id ids[ZG_MOST_OPENCL_DEVICES];
         cl_uint found = 0;
-        if (zg_cl->clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, ZG_COUNT(ids), ids, &found))
+        if (zg_cl->clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, ZG_MOST_OPENCL_DEVICES, ids,
+                                  &found))
             continue;
         for (cl_uint i = 0; i < found && *count < ZG_MOST_OPENCL_DEVICES; i++, ++*count) {
             describe(platforms[p], ids[i], &devices[*count]);

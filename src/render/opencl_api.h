@@ -2,13 +2,6 @@
 #ifndef ZG_RENDER_OPENCL_API_H
 #define ZG_RENDER_OPENCL_API_H
 
-#define CL_TARGET_OPENCL_VERSION 120
-#ifdef __APPLE__
-#include <OpenCL/cl.h>
-#else
-#include <CL/cl.h>
-#endif
-
 #include "base/dynamic.h"
 #include "render/opencl.h"
 

@@ -1,4 +1,4 @@
-"""The OpenCL device's host side: finding and choosing it, its limits, its cache and its failures."""
+"""The OpenCL device's host side: choosing it, its limits, its cache and its failures."""
 
 import json
 import os
