@@ -13,6 +13,7 @@ typedef struct {
     zg_needs *needs;
     size_t capacity, room;
     uint32_t *known; /* a hash set of key numbers plus 1; twice `room` long */
+    bool may_repeat; /* else there is no need for the set */
     bool out_of_memory;
 
     const zg_volume *volume;
@@ -43,10 +44,10 @@ static bool grow(collector *c) {
     if (uses)
         needs->uses = uses;
     free(c->known);
-    c->known = calloc(2 * room, sizeof *c->known);
+    c->known = calloc(c->may_repeat ? 2 * room : 1, sizeof *c->known);
     c->room = room;
     c->out_of_memory = !keys || !uses || !c->known;
-    for (size_t i = 0; i < needs->key_count && !c->out_of_memory; i++)
+    for (size_t i = 0; c->may_repeat && i < needs->key_count && !c->out_of_memory; i++)
         *place_of(c, &keys[i]) = (uint32_t)i + 1;
     return !c->out_of_memory;
 }
@@ -55,7 +56,7 @@ static bool add_use(collector *c, const zg_brick_key *key, int channel) {
     zg_needs *needs = c->needs;
     if (needs->use_count == c->room && !grow(c))
         return false;
-    uint32_t *place = place_of(c, key);
+    uint32_t unseen = 0, *place = c->may_repeat ? place_of(c, key) : &unseen;
     if (*place == 0) {
         needs->keys[needs->key_count++] = *key;
         *place = (uint32_t)needs->key_count;
@@ -134,6 +135,7 @@ zg_status zg_needs_open(const zg_needs_query *query, zg_needs *needs, zg_error *
         tap_count += (size_t)casts[i].tap_count;
     *needs = (zg_needs){.fits = true, .taps = calloc(tap_count + 1, sizeof *needs->taps)};
     collector c = {.needs = needs, .capacity = query->capacity, .out_of_memory = !needs->taps};
+    c.may_repeat = tap_count != 1 || casts[query->first_cast].channel_count > 1;
     zg_tap_needs *next = needs->taps;
     for (int i = query->first_cast; i < end && next; i++)
         for (int tap = 0; tap < casts[i].tap_count && needs->fits; tap++)
