@@ -5,6 +5,7 @@ import os
 import resource
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -99,3 +100,9 @@ def warm(arguments: Words, folder: Path, turns: int = 8, laps: int = 4) -> Figur
 def reported(command: Words) -> Figure:
     """For a program that times itself, and prints a Figure's fields as JSON on its last line."""
     return Figure(**json.loads(output_of(command).splitlines()[-1]))
+
+
+def with_package(module: str, argument: str | Path) -> Figure:
+    """The same for a Python module, which can import the package that was built."""
+    path = f"PYTHONPATH={PROGRAM.parent / 'python'}"
+    return reported(["env", path, sys.executable, "-m", module, argument])

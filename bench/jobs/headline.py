@@ -1,13 +1,11 @@
 """The headline figures: warm frames of 512^3 volumes, and the time from start to PNG."""
 
-import json
-import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..contests import LEVEL_0, PEERS, fitted, frame_job, start_job
 from ..datasets import dataset
-from ..measure import Figure, Job, output_of, warm, ziggurat
+from ..measure import Figure, Job, warm, with_package
 
 FACING = {"azimuth": 0, "elevation": 0}
 SCREEN = {"size": (1920, 1080), **FACING}
@@ -34,8 +32,5 @@ def labels(folder: Path) -> Figure:
 
 
 def slice_frame(folder: Path) -> Figure:
-    """Drawing alone, of three channels, between two levels so that both are sampled."""
-    view = ["--size", "1920x1080", "--pixel-size", 1.5, "--zoom-to", 1.3, "--frames", 40]
-    output = ["--stats", folder / "stats.json", "-o", folder / "%04d.jpg"]
-    output_of(ziggurat("movie", dataset("slide"), *view, *output))
-    return Figure(statistics.median(json.loads((folder / "stats.json").read_text())["frame_ms"]))
+    """Drawing alone: in a movie, the encoder would share the cores."""
+    return with_package("bench.warm_slices", dataset("slide"))

@@ -1,11 +1,10 @@
 """What the Python package costs beyond the library."""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..measure import PROGRAM, Figure, Job, reported
+from ..measure import Figure, Job, with_package
 
 
 def jobs() -> Iterator[Job]:
@@ -14,5 +13,4 @@ def jobs() -> Iterator[Job]:
 
 
 def overhead(kind: str, folder: Path) -> Figure:
-    path = f"PYTHONPATH={PROGRAM.parent / 'python'}"
-    return reported(["env", path, sys.executable, "-m", "bench.python_overhead", kind])
+    return with_package("bench.python_overhead", kind)

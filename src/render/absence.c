@@ -24,12 +24,18 @@ static zg_status check_access(const zg_scene *scene, const zg_io *io, zg_error *
                                            "them is denied, or the image has none");
 }
 
-zg_status zg_absence_check(const zg_scene *scene, zg_presence before, const zg_io *io,
-                           zg_error *err) {
+zg_status zg_absence_check(const zg_scene *scene, zg_presence before, bool only_grids,
+                           const zg_io *io, zg_error *err) {
     zg_presence after = zg_presence_now(io->counters);
     ZG_TRY(check_access(scene, io, err));
-    if (scene->sources && after.absent > before.absent && after.present == before.present)
+    if (!scene->sources || after.present != before.present)
+        return ZG_OK;
+    if (after.absent > before.absent)
         zg_sources_notice(scene->sources,
                           "every chunk in view is absent, so the picture shows the fill value");
+    else if (only_grids)
+        zg_sources_notice(
+            scene->sources,
+            "the view misses the data: check --center and the clipping against `ziggurat info`");
     return ZG_OK;
 }

@@ -11,9 +11,9 @@ typedef struct {
 
 zg_presence zg_presence_now(const zg_counters *counters);
 
-/* After a frame that began at `before`: tells the user if every chunk in view was absent, and fails
- * if that may be because a server denies them all. */
-zg_status zg_absence_check(const zg_scene *scene, zg_presence before, const zg_io *io,
-                           zg_error *err);
+/* After a frame that began at `before`: tells the user if every chunk in view was absent, or if a
+ * still of `only_grids` met none, and fails if that may be because a server denies them all. */
+zg_status zg_absence_check(const zg_scene *scene, zg_presence before, bool only_grids,
+                           const zg_io *io, zg_error *err);
 
 #endif

@@ -181,9 +181,10 @@ zg_status zg_renderer_draw(zg_renderer *renderer, const zg_scene *scene, const z
     drawing++;
     zg_status status = draw_rows(&f, 0, camera->height, err);
     drawing--;
+    bool only_grids = target->only_frame && plan->volume_count > 0 && !plan->marks;
     zg_plan_close(&plan);
     if (status != ZG_OK || (target->draft && !target->draft->complete) || drawing > 0)
         return status;
-    ZG_TRY(zg_absence_check(scene, before, &io, err));
+    ZG_TRY(zg_absence_check(scene, before, only_grids, &io, err));
     return target->draft ? ZG_OK : record_time(renderer, 1e3 * (zg_now() - start), err);
 }

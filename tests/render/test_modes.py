@@ -6,7 +6,7 @@ import reference
 from reference import Camera, Rays, Specimen, Style, box_planes, channel_arguments
 from specimens import MODES, OBLIQUE, STYLES, assert_same, blobs, mean_error
 
-from support import Level, pick, render, values, write_image
+from support import Level, pick, render, run, values, write_image
 
 ATTENUATION = 0.02
 DIM = [Style(style.color, (0, 150)) for style in STYLES]  # a minimum is the floor under the blobs
@@ -243,3 +243,11 @@ def test_many_channels(tmp_path, mode):
         error_of(specimen, specimen.camera((20, 18), 2, **OBLIQUE), mode, styles=styles, steps=4)
         < 1
     )
+
+
+@pytest.mark.parametrize("mode", ["slice", "mip"])
+def test_a_view_that_misses_the_data_says_so(tmp_path, mode):
+    for x, misses in ((100, False), (1e5, True)):
+        view = {"mode": mode, "size": (32, 32), "center": f"x={x}"}
+        done = run("render", "demo:organoid", "-o", tmp_path / "out.png", **view)
+        assert ("the view misses the data" in done.stderr) == misses
