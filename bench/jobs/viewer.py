@@ -16,6 +16,7 @@ from ..viewer_client import Frame, Json, Tab, viewing
 SIZE = [1920, 1080]
 INPUT_RATE = 120  # views a second, from a fast screen
 
+NAVIGATION = "performance.getEntriesByType('navigation')[0]"
 FIRST_PICTURES = """() => new Promise((resolve) => {
   const times = [];
   (function look() {
@@ -43,7 +44,9 @@ def first_picture(name: str, *options: str) -> Callable[[Path], Figure]:
                     page.add_init_script(f"window.times = ({FIRST_PICTURES})()")
                     page.goto(viewer.address)
                     first, final = page.evaluate("window.times")
-                    figures.append(Figure(first, note=f"lossless after {final:.0f} ms"))
+                    loaded = page.evaluate(f"{NAVIGATION}.loadEventStart")
+                    note = f"page loaded after {loaded:.0f} ms, lossless after {final:.0f} ms"
+                    figures.append(Figure(first, note=note))
                     page.close()
         return median(figures)
 
