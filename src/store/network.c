@@ -117,7 +117,9 @@ static void start_request(pump *self, slot *place) {
     }
 }
 
-static void end_requests(pump *self) {
+/* Deadlines are judged at `looked_at`, from before libcurl's last turn, so that our own slowness is
+ * never taken for the server's. */
+static void end_requests(pump *self, double looked_at) {
     int left;
     for (const CURLMsg *message; (message = curl.curl_multi_info_read(self->multi, &left));) {
         char *place = NULL;
@@ -125,14 +127,13 @@ static void end_requests(pump *self) {
         if (message->msg == CURLMSG_DONE && place)
             end_request(self, (slot *)place, message->data.result);
     }
-    double now = zg_transfer_clock();
     for (slot *place = self->slots; place < self->slots + ZG_MOST_IN_FLIGHT; place++) {
         CURL *request = place->transfer.request;
         if (place->download && place->download->stopped) {
             if (request)
                 curl.curl_multi_remove_handle(self->multi, request);
             vacate(place);
-        } else if (request && now > zg_transfer_deadline(&place->transfer)) {
+        } else if (request && looked_at > zg_transfer_deadline(&place->transfer)) {
             end_request(self, place, CURLE_OPERATION_TIMEDOUT);
         }
     }
@@ -160,8 +161,9 @@ static double start_requests(pump *self) {
 static void *run(void *argument) {
     pump *self = argument;
     pthread_mutex_lock(&network.lock);
-    while (!self->closing) {
-        end_requests(self);
+    for (double looked_at = 0; !self->closing;) {
+        end_requests(self, looked_at);
+        looked_at = zg_transfer_clock();
         admit(self);
         double wait = start_requests(self) - zg_transfer_clock();
         int milliseconds =

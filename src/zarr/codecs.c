@@ -223,7 +223,8 @@ static zg_status parse_index(const encoding *state, json_object *codec, zg_error
     sharding->index.rank = rank + 1;
     sharding->index.shape[rank] = 2;
     encoding index = start(&sharding->index, ZG_UINT64, ZG_MAX_SHARD_DEPTH);
-    memcpy(index.order, state->order, (size_t)rank * sizeof *index.order);
+    for (int i = 0; i < rank; i++)
+        index.order[i] = state->order[i];
     if (sharding->index.decoded_size > ZG_MAX_INDEX_BYTES)
         return zg_fail(err, ZG_ERR_LIMIT, "a shard's index is larger than the limit of %d MiB",
                        ZG_MAX_INDEX_BYTES >> 20);
