@@ -91,7 +91,7 @@ static zg_status put_labels(const zg_image *image, const zg_io *io, zg_json_writ
         json_object *entry = zg_json_put_object(out, list, NULL);
         zg_json_put_text(out, entry, "name", image->label_names[i]);
         zg_image *labels = NULL;
-        zg_error cause;
+        zg_error cause = {0};
         if (i >= MAX_OPENED_LABELS)
             continue;
         if (image->source->open_labels(image->state, image->label_names[i], io, &labels, &cause) ==
@@ -100,7 +100,8 @@ static zg_status put_labels(const zg_image *image, const zg_io *io, zg_json_writ
         else
             zg_json_put_text(out, entry, "error", cause.message);
         zg_image_close(&labels);
-        ZG_TRY(zg_check_cancel(io->cancel, err));
+        if (cause.status == ZG_ERR_MEMORY || cause.status == ZG_ERR_CANCELLED)
+            return zg_fail(err, cause.status, "%s", cause.message);
     }
     return ZG_OK;
 }

@@ -82,6 +82,7 @@ def furnish(store, attributes):
         attributes["multiscales"] = [{"datasets": [{"path": "0"}]}]
 
 
+@pytest.mark.unsanitized  # it starts the program hundreds of times
 @pytest.mark.parametrize("version", VERSIONS)
 def test_valid_cases_open_and_invalid_ones_open_or_name_their_fault(corpus, tmp_path, version):
     outcomes = {}
