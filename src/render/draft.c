@@ -198,7 +198,8 @@ static zg_status load_by_urgency(zg_renderer *renderer, const zg_plan *plan, zg_
     qsort(errands, count, sizeof *errands, by_urgency);
     zg_status status = run_errands(renderer, errands, count, needs, arrived, user, io, err);
     free(errands);
-    return status == ZG_OK && whole ? zg_absence_check(plan->scene, before, io, err) : status;
+    return status == ZG_OK && whole ? zg_absence_check(plan->scene, before, false, io, err)
+                                    : status;
 }
 
 zg_status zg_renderer_load(zg_renderer *renderer, const zg_scene *scene, void (*arrived)(void *),
