@@ -9,9 +9,10 @@ enum { DRAFT_QUALITY = 85 };
 
 static const double slice_seconds = 1.0 / 64, volume_seconds = 1.0 / 33; /* for a moving frame */
 static const double resting_seconds = 0.1; /* for a draft of a view that is only loading */
-static const double zoom_seconds = 0.3;    /* a pause this short is still part of a zoom */
-static const double wait_seconds = 0.5;    /* the longest that a view waits behind another */
-static const double slow_seconds = 0.3;    /* a final frame this slow to send follows a JPEG */
+static const double first_volume_divisor = 8;
+static const double zoom_seconds = 0.3; /* a pause this short is still part of a zoom */
+static const double wait_seconds = 0.5; /* the longest that a view waits behind another */
+static const double slow_seconds = 0.3; /* a final frame this slow to send follows a JPEG */
 
 static void send_piece(session *tab, parcel *item, size_t limit) {
     size_t size = 0;
@@ -43,6 +44,9 @@ static double choose_divisor(session *tab, pane *target, double now) {
  * from a level that suits its draft. But on a zoom inward, detail must never be lost. */
 static view_reduction choose_reduction(session *tab, pane *target, double now) {
     const view *source = target->current;
+    /* Nothing is known yet of what a volume costs, and the first picture should come at once. */
+    if (!source->slice && target->pace[0].seconds_per_pixel == 0)
+        return (view_reduction){first_volume_divisor, 1};
     double divisor = choose_divisor(tab, target, now);
     if (source->slice || source->whole || !target->data_shown ||
         now > source->pose.time + rest_seconds)
