@@ -1,4 +1,4 @@
-"""Prints what one frame costs each part of a Dask run: worker, storage, Dask's own work."""
+"""Prints what one frame costs each part of a Dask run: worker, storage, scheduler and client."""
 
 import resource
 import tempfile
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import distributed
+
 import ziggurat
 
 from .datasets import dataset
@@ -42,7 +43,7 @@ def main(folder: Path) -> None:
     movie.write(folder / "a.mp4")
     print(f"MP4 encoding: {(children_cpu_seconds() - before) * 1e3 / FRAMES:.0f} CPU ms")
     with distributed.Client(
-        processes=False, n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        processes=False, n_workers=1, dashboard_address="127.0.0.1:0"
     ) as client:
         start = time.process_time()
         client.gather([client.submit(abs, number) for number in range(TASKS)])

@@ -19,7 +19,7 @@ zg_status cli_fail(zg_error *err, zg_status status, const char *format, ...) {
 
 const char *cli_value(const cli_call *call, const char *name) {
     for (size_t i = call->argument_count; i-- > 0;)
-        if (!strcmp(call->arguments[i].name, name))
+        if (call->arguments[i].name && !strcmp(call->arguments[i].name, name))
             return call->arguments[i].value;
     return NULL;
 }

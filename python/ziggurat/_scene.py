@@ -98,7 +98,7 @@ class Scene:
         with self.engine._working() as cancel:
             while True:
                 shape = _Shape(*result.shape)
-                pixels = ctypes.byref(_NoBytes.from_buffer(result))
+                pixels = ctypes.byref(_NoBytes.from_buffer(result.data))
                 arguments = handle, text, dtype is np.float32, pixels, shape, cancel
                 native.call(lib.zg_python_render, *arguments)
                 self._last_shape = tuple(shape)

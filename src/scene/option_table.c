@@ -129,8 +129,8 @@ static const zg_option later_options[] = {
 
     {"scale-bar", NULL, "Draw a scale bar", "Output", "off", SCENE(flag, scale_bar)},
     {"timestamp", NULL, "Write the time in a corner", "Output", "off", SCENE(flag, timestamp)},
-    {"captions", "on|off", "Write the names of a plate's wells, except with --native", "Output", "on",
-     SCENE(flag, captions)},
+    {"captions", "on|off", "Write the names of a plate's wells, except with --native", "Output",
+     "on", SCENE(flag, captions)},
     {"quality", "Q", "Quality of JPEG and MP4 files", "Output", "90", SCENE(integer, quality),
      RANGE(1, 100)},
 
