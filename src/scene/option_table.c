@@ -23,7 +23,7 @@ static const char *const devices[] = {"auto",     "cpu",          "gpu", "cpu:av
 #define GEOMETRIC .motion = ZG_MOTION_GEOMETRIC
 #define RANGE(least, most) .low = (least), .high = (most)
 #define LENGTH RANGE(1e-30, 1e30)
-#define ADDS_LAYER .flags = ZG_OPTION_REPEATS | ZG_OPTION_PATH
+#define ADDS_LAYER .flags = (ZG_OPTION_REPEATS | ZG_OPTION_PATH)
 
 static const zg_option view_options[] = {
     {"mode", "MODE", "How the data is drawn", "View", "slice", SCENE(choice, mode),

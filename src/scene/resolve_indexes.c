@@ -60,7 +60,7 @@ static bool is_timed(const timeline *line) {
 }
 
 static bool has_time(const zg_layer *layer) {
-    return layer->kind != ZG_LAYER_MARKS && layer->stored->time_axis >= 0;
+    return layer->stored && layer->stored->time_axis >= 0;
 }
 
 const zg_layer *zg_scene_clock(const zg_scene *scene) {

@@ -67,15 +67,14 @@ static zg_status apply_named(zg_scene *scene, const zg_option *option, json_obje
 static zg_status apply_list(zg_scene *scene, const zg_option *option, json_object *list,
                             zg_error *err) {
     zg_cursor *cursor = &scene->cursor;
-    uint32_t *named = option->act == zg_act_labels  ? &cursor->labels
-                      : option->act == zg_act_marks ? &cursor->marks
-                                                    : NULL;
     if (zg_json_count(list) == 0 && option->act != zg_act_image)
         return zg_scene_apply(scene, option, "none", err);
     for (size_t i = 0; i < zg_json_count(list); i++)
         ZG_TRY(apply_named(scene, option, zg_json_at(list, i), err));
-    if (named)
-        *named = cursor->named;
+    if (option->act == zg_act_labels)
+        cursor->labels = cursor->named;
+    if (option->act == zg_act_marks)
+        cursor->marks = cursor->named;
     if (option->act == zg_act_channel)
         cursor->channel = ZG_SHOWN_CHANNELS;
     return ZG_OK;
