@@ -174,6 +174,8 @@ zg_status zg_csv_read_header(const char *text, size_t size, const char *choices,
     size_t offsets[ZG_COUNT(delimiters)] = {0};
     for (int row = 0; row < SEARCHED_ROWS; row++)
         for (size_t i = ZG_COUNT(delimiters); i-- > 0;) {
+            if (offsets[i] == size)
+                continue;
             zg_status status = try_row(&s, &offsets[i], delimiters[i], err);
             if (status != ZG_ERR_NOT_FOUND)
                 return status == ZG_OK ? skip_subheadings(&s, err) : status;

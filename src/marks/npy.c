@@ -119,7 +119,7 @@ zg_status zg_table_read_npy(int file, const char *choices, zg_table *table, zg_e
     ZG_TRY(zg_table_start(table, names + 3 - array.width, array.width, err));
     ZG_TRY(zg_table_assign_roles(table, choices, err));
     ZG_TRY(zg_table_reserve(table, array.rows, err));
-    char *buffer = malloc(3 * sizeof(double) * BATCH);
+    void *buffer = malloc(3 * sizeof(double) * BATCH);
     zg_status status = buffer ? ZG_OK : zg_out_of_memory(err);
     while (status == ZG_OK && table->row_count < array.rows)
         status = read_batch(file, &array, buffer, table, err);

@@ -178,7 +178,7 @@ static inline void color_splat(zg_painter *p, zg_splat *splat, size_t mark) {
     const float *plain = p->pass->map.steps[ZG_MAP_STEPS - 1];
     const zg_look *look = p->pass->look;
     const float scale = 1.0F / 255;
-    bool own = zg_look_has_colors(look);
+    bool own = look->paints && zg_look_has_colors(look);
     for (int end = 0; end < 2; end++) {
         splat->color[end][0] = own ? (float)look->paints[mark].r * scale : plain[0];
         splat->color[end][1] = own ? (float)look->paints[mark].g * scale : plain[1];
@@ -213,6 +213,7 @@ ZG_VECTORISED static void add_plain_points(zg_painter *p, size_t first, size_t c
     const zg_mark_pass *pass = p->pass;
     const zg_paint *paints = pass->look->paints;
     const double *const *at = pass->marks->at;
+
     float radius = zg_lens_radius(&pass->lens.point, 0, pass->pixel_size, false);
     float places[2][BATCH], weights[BATCH];
     uint8_t passed[BATCH];

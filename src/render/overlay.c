@@ -154,7 +154,7 @@ static zg_status draw_band(const zg_overlay_frame *frame, const zg_layer *const 
 
 zg_status zg_overlay_draw(zg_renderer *renderer, const zg_scene *scene, const zg_view *view,
                           const zg_overlay *overlay, const zg_cancel *cancel, zg_error *err) {
-    const zg_layer *layers[ZG_MAX_LAYERS];
+    const zg_layer *layers[ZG_MAX_LAYERS] = {0};
     int count = 0;
     size_t row_bytes = 0; /* of base tone, at most */
     for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++)

@@ -14,7 +14,7 @@ enum {
 
 /* Marks to a pixel up to which all are drawn. A smaller set can afford more. */
 static double affordable_density(int64_t shown) {
-    return 0.04 * ZG_CLAMP(8e6 / (double)shown, 1, 100);
+    return 0.04 * ZG_CLAMP(8e6 / (double)shown, 0.6, 100);
 }
 
 static int64_t floor_div(int64_t a, int64_t b) {
