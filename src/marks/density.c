@@ -26,17 +26,17 @@ typedef struct {
 typedef struct {
     const pyramid *of;
     const zg_io *io;
-    zg_rect rect;
+    zg_rect rect, around; /* the second is a cell wider each way */
     double cell;
     float mean_ink;
     uint64_t *sums; /* cell by cell, with the channels together; NULL until there is a mark */
 } tally;
 
-static inline void add_ink(const tally *t, double x, double y, uint64_t ink, size_t mark) {
-    if (!(x >= 0 && x < CHUNK && y >= 0 && y < CHUNK))
+static inline void add_to_cell(const tally *t, int x, int y, uint64_t ink, size_t mark) {
+    if ((unsigned)x >= CHUNK || (unsigned)y >= CHUNK)
         return;
     int channels = t->of->public.channels;
-    uint64_t *sums = t->sums + ((int)y * CHUNK + (int)x) * channels;
+    uint64_t *sums = t->sums + (y * CHUNK + x) * channels;
     sums[0] += ink;
     if (channels > 1) {
         zg_paint paint = t->of->look->paints[mark];
@@ -46,9 +46,23 @@ static inline void add_ink(const tally *t, double x, double y, uint64_t ink, siz
     }
 }
 
+/* Shared among four cells. Counts in single cells would be so sharp that the tone changed with the
+ * way that the samples happen to fall on them. */
+static inline void add_ink(const tally *t, double x, double y, uint64_t ink, size_t mark) {
+    if (!(x > -0.5 && x < CHUNK + 0.5 && y > -0.5 && y < CHUNK + 0.5))
+        return;
+    int u = (int)((x + 0.5) * 256), v = (int)((y + 0.5) * 256);
+    uint64_t below = ink * (uint64_t)(v % 256) / 256;
+    for (int row = 0; row < 2; row++) {
+        uint64_t both = row ? below : ink - below, right = both * (uint64_t)(u % 256) / 256;
+        add_to_cell(t, u / 256 - 1, v / 256 - 1 + row, both - right, mark);
+        add_to_cell(t, u / 256, v / 256 - 1 + row, right, mark);
+    }
+}
+
 static void add_shape(const tally *t, zg_shape *shape, size_t mark) {
     int last = shape->is_stroke;
-    if (last && !zg_shape_clip(shape, &t->rect))
+    if (last && !zg_shape_clip(shape, &t->around))
         return;
     double x = (shape->at[0][0] - t->rect.low[0]) / t->cell;
     double y = (shape->at[0][1] - t->rect.low[1]) / t->cell;
@@ -99,7 +113,7 @@ static bool sum_chunk(tally *t, float **values) {
     float radius = 0;
     t->mean_ink =
         zg_lens_mean_ink(&p->key.lens, p->look->marks, t->cell / ZG_DENSITY_CELL, &radius);
-    zg_mark_query query = {.rect = t->rect, .take = add_marks, .context = t};
+    zg_mark_query query = {.rect = t->around, .take = add_marks, .context = t};
     bool ok = zg_lens_search(&p->key.lens, p->look->marks, &query);
     if (ok && t->sums)
         ok = (*values = malloc(count * channels * sizeof **values)) != NULL;
@@ -160,6 +174,8 @@ static zg_status read_chunk(void *context, size_t position, int worker, zg_error
         double place = (double)r->batch->chunks[position].at[2 - side];
         t.rect.low[side] = p->key.corner[side] + place * CHUNK * t.cell;
         t.rect.high[side] = t.rect.low[side] + CHUNK * t.cell;
+        t.around.low[side] = t.rect.low[side] - t.cell;
+        t.around.high[side] = t.rect.high[side] + t.cell;
     }
     static const float nothing = 0;
     float *values = NULL;
