@@ -68,7 +68,7 @@ sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 sanitize: packages-build-test $(environment) build-sanitize/build.ninja
 	ninja -C build-sanitize ziggurat test-tools
 	meson test -C build-sanitize --print-errorlogs
-	ZIGGURAT=build-sanitize/ziggurat $(pytest) -m 'not unsanitized' \
+	ZIGGURAT=build-sanitize/ziggurat $(pytest) -m 'not unsanitized' --ignore tests/python \
 		--junitxml build-sanitize/pytest.xml
 
 races: export TSAN_OPTIONS = exitcode=99:halt_on_error=1

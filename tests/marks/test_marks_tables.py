@@ -82,7 +82,7 @@ def test_gzip_and_chosen_columns(tmp_path, clean):
         ("x\ty\n1,234\t5\n", 'line 2: "1,234" could be'),
         ("x;y\n1,5;2\n1.234;5\n", 'line 3: "1.234" could be'),
         ("x,y\n1,2\n".encode("utf-16"), "UTF-8"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short"),
         ("x,y\n" + "1" * 2**21, "longer than the limit"),
         ("x,y" + ",a" * 5000, "limit of 4096"),
     ],
