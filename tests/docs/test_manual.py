@@ -1,5 +1,6 @@
 """Runs the commands that the README and the manual show, and follows their links."""
 
+import gzip
 import re
 import shlex
 import subprocess
@@ -12,7 +13,7 @@ from support import ROOT, block_pyramid, command, run, write_image, write_labels
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
 LABEL_NAMES = ["nuclei", "cells"]
 TEXT_FILES = {
-    ".csv": "x,y,z,t,track,gene\n10,12,5,0,1,a\n20,22,9,1,1,b\n",
+    ".csv": "x,y,z,t,track,gene\n10,12,5,0,1,EPCAM\n20,22,9,1,1,CD3E\n",
     ".swc": "1 1 5 5 5 1 -1\n2 3 15 9 7 1 1\n",
     ".txt": "0\n10\n25\n70\n",
 }
@@ -23,7 +24,8 @@ def store(tmp_path_factory):
     """Stands in for every store that a page names, remote ones included."""
     data = np.random.default_rng(1).integers(0, 999, (4, 2, 48, 64, 64), np.uint16)
     path = tmp_path_factory.mktemp("manual") / "store"
-    write_image(path, block_pyramid(data, [(1, 2, 2)]))
+    channels = [{"label": "DAPI"}, {"label": "GFP"}]
+    write_image(path, block_pyramid(data, [(1, 2, 2)]), omero={"channels": channels})
     for name in LABEL_NAMES:
         write_labels(path, data[0, 0] // 900, name=name)
     return path
@@ -41,8 +43,9 @@ def stand_in(word, store, folder):
     if "://" in word or re.search(r"\.zarr(\.zip)?/?(#.*)?$", word):
         return str(store)
     for suffix, text in TEXT_FILES.items():
-        if word.endswith(suffix) and not (folder / word).exists():
-            (folder / word).write_text(text)
+        if word.endswith((suffix, f"{suffix}.gz")) and not (folder / word).exists():
+            with (gzip.open if word.endswith(".gz") else open)(folder / word, "wt") as file:
+                file.write(text)
     return str(ROOT / word) if word.startswith("docs/") else word
 
 
