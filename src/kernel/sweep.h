@@ -13,11 +13,11 @@ enum {
     MOST_QUEUES = 64,
     MOST_FETCHED = 8,
     CACHE_LINE = 64,
-    MOST_LINES_AT_ONCE = 48
+    MOST_LINES_AT_ONCE = 160
 };
 
-/* Fewer rays read too little of a brick to pay for fetching or turning all of it. */
-enum { LEAST_FETCHED_RAYS = 200 };
+/* With fewer rays, too little of a brick is read to pay for fetching all of it, or turning it. */
+enum { MOST_BYTES_PER_RAY = 1024, LEAST_TURNED_RAYS = 200 };
 
 _Static_assert(offsetof(zg_bundle, rays) <= sizeof(vf) * ZG_BUNDLE_WORDS &&
                    sizeof(zg_ray) <= sizeof(vf) * ZG_RAY_WORDS,
@@ -105,9 +105,10 @@ ZG_INLINE zg_fetch plan_fetch(const zg_sweep *sweep, int turns, bool labels) {
             continue;
         int bounds = 4 * slot->blocks[0] * slot->blocks[1] * slot->blocks[2];
 
-        int bytes = labels || next->count * ZG_LANES < LEAST_FETCHED_RAYS
-                        ? bounds
-                        : bounds + slot->bounds_at;
+        int bytes =
+            bounds + (!labels && next->count * ZG_LANES * MOST_BYTES_PER_RAY >= slot->bounds_at
+                          ? slot->bounds_at
+                          : 0);
         fetch.left =
             fetch.count == 0 || bytes / CACHE_LINE < fetch.left ? bytes / CACHE_LINE : fetch.left;
         fetch.at[fetch.count++] = (const uint8_t *)slot + slot->bounds_at + bounds;
@@ -154,7 +155,7 @@ ZG_INLINE void sweep_tile(const zg_memory *memory, int kind, int step_at, int co
         sweep.queues[nearest] = sweep.queues[--sweep.count];
         sweep.bricks[nearest] = sweep.bricks[sweep.count];
         zg_fetch fetch = plan_fetch(&sweep, queue.count, kind == ZG_STEP_LABEL_RAYS);
-        memory->turned->pays = queue.count * ZG_LANES >= LEAST_FETCHED_RAYS &&
+        memory->turned->pays = queue.count * ZG_LANES >= LEAST_TURNED_RAYS &&
                                cast->tap_count * cast->channel_count <= ZG_TURNED_SLOTS;
         memory->turned->oldest = -1; /* the same memory again, while it is warm */
         for (int word = 0; word * 64 < count; word++)
