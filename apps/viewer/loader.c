@@ -4,13 +4,23 @@
 
 #include "session.h"
 
-static const double prefetch_interval = 0.08;
+static const double prefetch_interval = 0.08, head_start_seconds = 0.2;
 
 static void redraw_by(session *tab, pane *target, double time) {
     if (!target->current || !view_same_data(tab->loader.view, target->current))
         return;
     target->draft_due = fmin(target->draft_due, time);
     pthread_cond_signal(&tab->painter.wake);
+}
+
+/* Filling memory with a volume on every core would starve a browser on the same machine, so a tab's
+ * first, coarse picture gets a head start. The link's first message is its greeting. */
+static void yield_to_first_picture(session *tab, pane *target) {
+    double until = viewer_now() + head_start_seconds;
+    tab->had_head_start = true;
+    redraw_by(tab, target, 0);
+    while (tab->link.acknowledged < 2 && !tab->closing && viewer_now() < until)
+        session_wait(tab, &tab->loader, until);
 }
 
 static void on_arrival(void *argument) {
@@ -23,6 +33,8 @@ static void on_arrival(void *argument) {
         redraw_by(tab, target,
                   fmax(target->data_since + patience_seconds,
                        target->drafted_at + 3 * target->draft_time));
+    if (!tab->had_head_start && !tab->loader.view->slice && !tab->loader.view->whole)
+        yield_to_first_picture(tab, target);
     pthread_mutex_unlock(&tab->lock);
 }
 

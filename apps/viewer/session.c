@@ -148,6 +148,8 @@ bool session_receive(session *tab, const char *text) {
     if (understood) {
         pthread_mutex_lock(&tab->lock);
         link_acknowledged(&tab->link, viewer_now());
+        if (tab->link.acknowledged == 2) /* the first picture, which the loader may wait for */
+            pthread_cond_signal(&tab->loader.wake);
         pthread_cond_signal(&tab->painter.wake);
         pthread_mutex_unlock(&tab->lock);
     } else if (member(message, "pane")) {

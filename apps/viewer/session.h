@@ -65,9 +65,10 @@ typedef struct {
     pthread_mutex_t lock; /* guards everything below */
     bool closing;
     pane panes[MAX_PANES];
-    double changed_at;  /* when any pane last got a view */
-    bool finishing;     /* the painter is at a final frame, which any new view cancels */
-    bool arrived;       /* the loader's present load has brought something */
+    double changed_at; /* when any pane last got a view */
+    bool finishing;    /* the painter is at a final frame, which any new view cancels */
+    bool arrived;      /* the loader's present load has brought something */
+    bool had_head_start;
     view_pose farthest; /* the last pose that the prefetcher is heading for */
     client_link link;
     worker painter, loader, prefetcher;
