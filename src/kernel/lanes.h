@@ -1,6 +1,6 @@
 /* The lanes layer: a wide float (vf), a wide int (vi) and a mask (vm), with one ray or pixel in
  * each lane. Arithmetic uses C's operators, and everything else the functions that each target
- * defines. Nothing outside the lanes_*.h files knows which target it is compiled for. */
+ * defines. Other files ask only what a target offers, to choose how values are fetched. */
 #ifndef ZG_KERNEL_LANES_H
 #define ZG_KERNEL_LANES_H
 
