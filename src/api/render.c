@@ -18,19 +18,6 @@ static zg_status draw(zg_renderer *renderer, const zg_scene *scene, const zg_tar
     return target->rgb ? zg_annotate(scene, target->rgb, err) : ZG_OK;
 }
 
-static zg_status check_values(const zg_scene *scene, zg_error *err) {
-    int channels = 0;
-    zg_scene_shape(scene, NULL, NULL, &channels);
-    zg_mode mode = scene->mode;
-    if (mode == ZG_MODE_ATTENUATED_MIP || mode == ZG_MODE_ISO || mode == ZG_MODE_COMPOSITE)
-        return zg_fail(err, ZG_ERR_USAGE,
-                       "data values (.npy) need --mode slice, mip, minip or mean");
-    if (channels == 0)
-        return zg_fail(err, ZG_ERR_USAGE,
-                       "data values (.npy) need an image channel; labels and marks have none");
-    return ZG_OK;
-}
-
 zg_status zg_render(zg_scene *scene, uint8_t *rgb, zg_cancel *cancel, zg_error *err) {
     zg_renderer *renderer = NULL;
     ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
@@ -40,7 +27,6 @@ zg_status zg_render(zg_scene *scene, uint8_t *rgb, zg_cancel *cancel, zg_error *
 zg_status zg_render_values(zg_scene *scene, float *values, zg_cancel *cancel, zg_error *err) {
     zg_renderer *renderer = NULL;
     ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
-    ZG_TRY(check_values(scene, err));
     return draw(renderer, scene, &(zg_target){.values = values}, cancel, err);
 }
 
@@ -85,8 +71,6 @@ static zg_status render_checked(zg_scene *scene, const char *path, bool only_fra
     ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
     ZG_TRY(zg_engine_check_output(scene->engine, path, err));
     ZG_TRY(zg_file_check(path, err));
-    if (format == ZG_FORMAT_NPY)
-        ZG_TRY(check_values(scene, err));
     return render_file(renderer, scene, path, format == ZG_FORMAT_NPY, only_frame, cancel, err);
 }
 

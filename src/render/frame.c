@@ -129,13 +129,24 @@ static zg_status draw_rows(const frame *f, int row, int rows, zg_error *err) {
     return draw_rows(f, row + rows / 2, rows - rows / 2, err);
 }
 
+static zg_status check_values(const zg_scene *scene, zg_error *err) {
+    int channels = 0;
+    zg_scene_shape(scene, NULL, NULL, &channels);
+    if (!zg_mode_has_values(scene->mode))
+        return zg_fail(err, ZG_ERR_USAGE,
+                       "data values (.npy) need --mode slice, mip, minip or mean");
+    if (channels == 0)
+        return zg_fail(err, ZG_ERR_USAGE,
+                       "data values (.npy) need an image channel; labels and marks have none");
+    return ZG_OK;
+}
+
 static zg_status open_plan(zg_renderer *renderer, const zg_scene *scene, const zg_target *target,
                            zg_plan **plan, zg_error *err) {
     zg_draft *draft = target->draft;
     ZG_TRY(zg_renderer_choose_device(renderer, scene, draft ? ZG_FRAMES_OF_A_VIEWER : 1, err));
-    if (!target->rgb && !zg_mode_has_values(scene->mode))
-        return zg_fail(err, ZG_ERR_USAGE,
-                       "data values (.npy) come from the modes slice, mip, minip and mean only");
+    if (!target->rgb)
+        ZG_TRY(check_values(scene, err));
     if (!draft)
         return zg_renderer_plan(renderer, scene, target->rgb ? ZG_FOR_PICTURE : ZG_FOR_VALUES, 0,
                                 plan, err);

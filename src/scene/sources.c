@@ -295,14 +295,6 @@ zg_status zg_sources_images(zg_sources *sources, const char *source, const zg_ca
     return ZG_OK;
 }
 
-zg_status zg_sources_image(zg_sources *sources, const char *source, const zg_cancel *cancel,
-                           const zg_image **image, zg_error *err) {
-    const zg_ome_source *images = NULL;
-    ZG_TRY(zg_sources_images(sources, source, cancel, &images, err));
-    *image = images->images[0];
-    return ZG_OK;
-}
-
 zg_status zg_sources_add_image(zg_sources *sources, const char *name, zg_image *image,
                                zg_error *err) {
     zg_ome_source *images = calloc(1, sizeof *images);

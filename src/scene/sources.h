@@ -23,11 +23,7 @@ void zg_sources_close(zg_sources **sources);
 /* The engine's pool, counters and chunk cache. */
 zg_io zg_sources_io(const zg_sources *sources, const zg_cancel *cancel);
 
-/* The image that a SOURCE names: the first, if it holds several. */
-zg_status zg_sources_image(zg_sources *sources, const char *source, const zg_cancel *cancel,
-                           const zg_image **image, zg_error *err);
-
-/* All of them. */
+/* The images that a SOURCE names. */
 zg_status zg_sources_images(zg_sources *sources, const char *source, const zg_cancel *cancel,
                             const zg_ome_source **images, zg_error *err);
 

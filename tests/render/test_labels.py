@@ -19,7 +19,7 @@ from specimens import (
     pyramid,
 )
 
-from support import Level, frames, pick, render, write_image, write_labels
+from support import Level, frames, pick, render, run, write_image, write_labels
 
 BIG_IDS = [2**24, 2**24 + 1, 2**53, 2**53 + 1, 2**63, 2**64 - 2, 2**64 - 1]
 
@@ -257,3 +257,10 @@ def test_a_cut_face_is_lit_evenly(tmp_path, surface, clip):
     view = Camera((21, 21, 9.3 if clip else 0), 0.3, (40, 40), **OBLIQUE).options
     drawn = render(path, mode="mip", label_surface=surface, clip_box=clip, **view)
     assert drawn.any() and np.ptp(drawn, axis=(0, 1)).max() <= 1
+
+
+def test_a_movie_of_labels_has_no_data_values(grainy, tmp_path):
+    source, output = grainy.path / "labels" / "cells", tmp_path / "frames" / "%d.npy"
+    done = run("movie", source, "-o", output, orbit=10, frames=2, status=2)
+    assert "need an image channel" in done.stderr
+    assert not list(output.parent.glob("*.npy"))
