@@ -7,7 +7,7 @@
 enum { ZG_CPU_TILE_PIXELS = 128 * 64 };
 
 /* A cast of rays needs this many words of `bundles` for each pixel, and for each tap there. */
-enum { ZG_BUNDLE_WORDS = 16, ZG_RAY_WORDS = 11 };
+enum { ZG_BUNDLE_WORDS = 16, ZG_RAY_WORDS = 17 };
 
 enum { ZG_TURNED_SLOTS = 8, ZG_TURNED_VOXELS = 40 * 40 * 40 };
 

@@ -25,10 +25,14 @@
 #define ZG_CHECK(condition) ((void)0)
 #endif
 
+/* from + count * step, which may wrap around. */
+#define WRAPPED(from, count, step) ((from) + (count) * (step))
+
 /* The GPU compiles a program for each count; here they are read at run time. */
 #define ZG_TAPS(cast) ((cast)->tap_count)
 #define ZG_CHANNELS(cast) ((cast)->channel_count)
 #define ZG_MAY(features) true
+#define ZG_LOCKSTEP 0
 #define ZG_TAP_ROOM ZG_MAX_TAPS
 /* For a body that is too long to repeat. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
@@ -200,7 +204,8 @@ ZG_INLINE void gather_pair(const uint8_t *base, size_t offset, int stored, vi in
 #if ZG_LANES >= 8
 #define ZG_HAS_WINDOW
 
-enum { WINDOW_SIDE = 8 };
+/* The weights of a pair are negative, because 16 bits can hold -32768 but not 32768. */
+enum { WINDOW_SIDE = 8, PAIR_SCALE = -32768 };
 
 /* Eight voxels, as 16-bit words. */
 ZG_INLINE __m128i load_row(const uint8_t *first, int stored) {

@@ -11,11 +11,12 @@
 #define ZG_INLINE static __attribute__((unused))
 #define ZG_FUNCTION static __attribute__((noinline))
 #define ZG_UNROLLED(i, count) _Pragma("nounroll") for (int i = 0; i < (count); i++)
+#define ZG_LOCKSTEP 0
 #else
 #define ZG_INLINE static inline __attribute__((always_inline))
 #define ZG_FUNCTION ZG_INLINE
 #define ZG_UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
-#define ZG_LOCKSTEP /* neighbouring work items share each instruction, and wait for each load */
+#define ZG_LOCKSTEP 1 /* neighbouring work items share each instruction, and wait for each load */
 #endif
 #define ZG_SAMPLE_LOOP(i) ZG_UNROLLED (i, ZG_RUN_ROOM)
 #define ZG_CHECK(condition)
@@ -26,6 +27,8 @@
 #define ZG_TAP_ROOM (ZG_FIXED_TAPS ? ZG_FIXED_TAPS : ZG_MAX_TAPS)
 
 #define ZG_MAY(features) ((ZG_FIXED_FEATURES & (features)) != 0)
+
+#define WRAPPED(from, count, step) ((int)((uint)(from) + (uint)(count) * (uint)(step)))
 
 typedef float vf;
 typedef int vi;

@@ -1,30 +1,46 @@
-/* AVX2 without gathers: as lanes_window_avx512.h, with a shuffle for each row of the window. */
+/* Windows (window.h) in AVX2: a shuffle deals out each row, and each lane keeps two of them. */
 #ifndef ZG_KERNEL_LANES_WINDOW_AVX2_H
 #define ZG_KERNEL_LANES_WINDOW_AVX2_H
 
-#define ZG_FEW_ROWS 4
-#define ZG_MORE_ROWS 5
+/* Widths and heights, cheapest first. */
+#define ZG_EACH_WINDOW(EACH, with)                                                                 \
+    EACH(with, 8, 3) EACH(with, 8, 4) EACH(with, 8, 5) EACH(with, 8, 6) EACH(with, 8, 8)
 
-ZG_INLINE vi held_lanes(vi value, int last) {
-    return (vi)_mm256_min_epi32(_mm256_max_epi32((__m256i)value, _mm256_setzero_si256()),
-                                _mm256_set1_epi32(last));
+typedef struct {
+    vi pattern, across;
+} zg_deal;
+
+ZG_INLINE zg_deal deal_of(vi along, vi across, int width) {
+    (void)width;
+    return (zg_deal){(along >> ZG_FIXED_BITS) * 0x02020202 + 0x03020100, across};
 }
 
-ZG_INLINE void window_square(const uint8_t *first, size_t stride, int rows, int stored, vi place,
-                             vf square[4]) {
-    __m256i pattern = (__m256i)((place & (WINDOW_SIDE - 1)) * 0x02020202 + 0x03020100);
-    vi pairs[WINDOW_SIDE];
+ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, int width, int rows, int stored,
+                          zg_deal deal, vi pairs[2]) {
+    (void)width;
+    vi dealt[WINDOW_SIDE];
     ZG_UNROLLED (row, rows)
-        pairs[row] = (vi)_mm256_shuffle_epi8(
-            _mm256_broadcastsi128_si256(load_row(first + row * stride, stored)), pattern);
-    vi upper = pairs[0], lower = pairs[1];
+        dealt[row] = (vi)_mm256_shuffle_epi8(
+            _mm256_broadcastsi128_si256(load_row(first + row * stride, stored)),
+            (__m256i)deal.pattern);
+    pairs[0] = dealt[0];
+    pairs[1] = dealt[1];
     ZG_UNROLLED (row, rows - 2) {
-        vm beyond = place > row * WINDOW_SIDE + (WINDOW_SIDE - 1);
-        upper = choose_int(beyond, pairs[row + 1], upper);
-        lower = choose_int(beyond, pairs[row + 2], lower);
+        vm beyond = deal.across > ((row + 1) << ZG_FIXED_BITS) - 1;
+        pairs[0] = choose_int(beyond, dealt[row + 1], pairs[0]);
+        pairs[1] = choose_int(beyond, dealt[row + 2], pairs[1]);
     }
-    split_pair(upper, &square[0], &square[1]);
-    split_pair(lower, &square[2], &square[3]);
+}
+
+ZG_INLINE vi pair_weights(vi along) {
+    __m128i middles = _mm_setr_epi8(1, 2, 1, 2, 5, 6, 5, 6, 9, 10, 9, 10, 13, 14, 13, 14);
+    vi both = (vi)_mm256_shuffle_epi8((__m256i)along, _mm256_broadcastsi128_si256(middles));
+    return (vi)_mm256_sign_epi16((__m256i)((both & 0x7fffffff) | 0x8000),
+                                 _mm256_set1_epi32(1 - 0x10000));
+}
+
+ZG_INLINE vi mix_pairs(vi pairs, vi weights) {
+    return (vi)_mm256_madd_epi16((__m256i)pairs, (__m256i)weights);
 }
 
 typedef __m256i zg_strip;

@@ -1,19 +1,42 @@
-/* AVX-512 without gathers. Where all the lanes of a sample lie between the same two planes of
- * voxels, they read a small window of each. It is loaded by rows, and permutes deal its voxels out
- * to the lanes. */
+/* Windows (window.h) in AVX-512: a permute deals out the voxels of two vectors. */
 #ifndef ZG_KERNEL_LANES_WINDOW_AVX512_H
 #define ZG_KERNEL_LANES_WINDOW_AVX512_H
 
-/* The heights of window that packets most often need. */
-#define ZG_FEW_ROWS 5
-#define ZG_MORE_ROWS 6
+/* Widths and heights, cheapest first. */
+#define ZG_EACH_WINDOW(EACH, with)                                                                 \
+    EACH(with, 8, 4)                                                                               \
+    EACH(with, 8, 5)                                                                               \
+    EACH(with, 8, 6) EACH(with, 8, 8) EACH(with, 16, 8) EACH(with, 16, 10) EACH(with, 16, 12)
 
-ZG_INLINE vi held_lanes(vi value, int last) {
-    return (vi)_mm512_min_epi32(_mm512_max_epi32((__m512i)value, _mm512_setzero_si512()),
-                                _mm512_set1_epi32(last));
+/* In each half of a word, the two bytes from `first` on. */
+ZG_INLINE __m512i repeat_bytes(vi words, int first) {
+    __m128i own = _mm_setr_epi32(0, 0x04040404, 0x08080808, 0x0c0c0c0c);
+    return _mm512_shuffle_epi8((__m512i)words, (__m512i)((vi)_mm512_broadcast_i32x4(own) +
+                                                         (0x01000100 + first * 0x01010101)));
 }
 
-ZG_INLINE __m512i load_rows(const uint8_t *first, size_t stride, int count, int stored) {
+/* The places in the window of a lane's two pairs of voxels. */
+typedef struct {
+    vi places[2];
+} zg_deal;
+
+ZG_INLINE zg_deal deal_of(vi along, vi across, int width) {
+    int column_bits = (width << ZG_FIXED_BITS) - 1;
+    vi place = (along & column_bits) | (across * width & ~column_bits);
+    vi upper = (vi)_mm512_srli_epi16(repeat_bytes(place, 2), ZG_FIXED_BITS - 16) + 0x10000;
+    return (zg_deal){{upper, upper + width * 0x10001}};
+}
+
+ZG_INLINE __m256i load_wide_row(const uint8_t *first, int stored) {
+    return stored == ZG_STORED_U8 ? _mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)first))
+                                  : _mm256_loadu_si256((const __m256i *)first);
+}
+
+/* As many of `count` rows as fit. */
+ZG_INLINE __m512i load_rows(const uint8_t *first, size_t stride, int width, int count, int stored) {
+    if (width > WINDOW_SIDE)
+        return _mm512_inserti64x4(_mm512_castsi256_si512(load_wide_row(first, stored)),
+                                  load_wide_row(first + stride, stored), 1);
     __m512i rows = _mm512_castsi128_si512(load_row(first, stored));
     if (count > 1)
         rows = _mm512_inserti32x4(rows, load_row(first + stride, stored), 1);
@@ -24,16 +47,30 @@ ZG_INLINE __m512i load_rows(const uint8_t *first, size_t stride, int count, int 
     return rows;
 }
 
-/* The four voxels from `place` in a window of four to eight rows: two along a row, and the two in
- * the next row. */
-ZG_INLINE void window_square(const uint8_t *first, size_t stride, int rows, int stored, vi place,
-                             vf square[4]) {
-    __m512i top = load_rows(first, stride, 4, stored),
-            bottom = rows > 4 ? load_rows(first + 4 * stride, stride, rows - 4, stored) : top;
-    vi pair = place * 0x10001 + 0x10000;
-    split_pair((vi)_mm512_permutex2var_epi16(top, (__m512i)pair, bottom), &square[0], &square[1]);
-    pair += WINDOW_SIDE * 0x10001;
-    split_pair((vi)_mm512_permutex2var_epi16(top, (__m512i)pair, bottom), &square[2], &square[3]);
+ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, int width, int rows, int stored,
+                          zg_deal deal, vi pairs[2]) {
+    const int each = 32 / width;
+    ZG_UNROLLED (part, (rows + 2 * each - 1) / (2 * each)) {
+        int row = 2 * each * part, left = rows - row;
+        __m512i top = load_rows(first + row * stride, stride, width, left, stored), bottom = top;
+        if (left > each)
+            bottom = load_rows(first + (row + each) * stride, stride, width, left - each, stored);
+        ZG_UNROLLED (i, 2) {
+            vi dealt = (vi)_mm512_permutex2var_epi16(top, (__m512i)deal.places[i], bottom);
+            vm here = _mm512_cmpge_epi32_mask((__m512i)deal.places[i],
+                                              _mm512_set1_epi32(row * width << 16));
+            pairs[i] = part == 0 ? dealt : choose_int(here, dealt, pairs[i]);
+        }
+    }
+}
+
+ZG_INLINE vi pair_weights(vi along) {
+    __m512i both = (__m512i)(((vi)repeat_bytes(along, 1) & 0x7fffffff) | 0x8000);
+    return (vi)_mm512_mask_sub_epi16(both, 0xaaaaaaaa, _mm512_setzero_si512(), both);
+}
+
+ZG_INLINE vi mix_pairs(vi pairs, vi weights) {
+    return (vi)_mm512_madd_epi16((__m512i)pairs, (__m512i)weights);
 }
 
 /* Part of a row as 16-bit words, in blocks of eight. */

@@ -23,6 +23,9 @@ typedef uchar uint8_t;
 #define ZG_NO_PLANE (-1)
 #define ZG_NO_AXIS (-1)
 
+/* Positions on sheets (sheet.h) are integers with this many bits of fraction. They wrap around. */
+#define ZG_FIXED_BITS 23
+
 /* Planes are padded to whole packets of any target. */
 #define ZG_COLUMN_MULTIPLE 16
 #define ZG_ROW_MULTIPLE 4
@@ -57,7 +60,9 @@ typedef uchar uint8_t;
 #define ZG_WITH_KNEES 0x1000       /* other than one */
 #define ZG_WITH_ANY_SLOT 0x2000    /* other than ZG_COMMON_SLOT voxels on every side */
 #define ZG_WITH_PICKING 0x4000
-#define ZG_WITH_EVERYTHING 0x7fff
+#define ZG_WITH_SHEETS 0x8000
+#define ZG_WITH_LOOSE_SAMPLES 0x10000 /* not on sheets */
+#define ZG_WITH_EVERYTHING 0x1ffff
 #define ZG_COMMON_SLOT 34
 
 /* The planes of a result, counted from its first. Depths are world distances behind the centre. */
@@ -119,11 +124,10 @@ typedef struct {
     int cropped;
     int fallback; /* draws only where the taps back to the last one without this do not */
     int level;
-    int axis; /* whose planes of voxels the samples lie between, or ZG_NO_AXIS */
 
-    int straight; /* rays run along that axis, one voxel a step */
-                  /* On such a plane, from one column to the next and from one row to the next. */
-    float by_column[3], by_row[3];
+    int axis;          /* that the sheets lie across, or ZG_NO_AXIS if it is not sampled on them */
+    int sheet_start;   /* where sheet 0 is on that axis */
+    int sheet_step[3]; /* from a parallel ray's place on one sheet to the next */
 
     /* Coordinate u is in the table's entry (u - origin) * entry_scale + entry_offset. */
     int origin[3];
@@ -177,7 +181,8 @@ typedef struct {
     int nearest;
     int picking; /* depths are wanted */
 
-    zg_lattice phase; /* the number of the sampling plane, if the first tap has an axis */
+    int has_sheets;
+    zg_lattice phase; /* the number of the sheet */
     int cut_count;
     zg_lattice cuts[ZG_MAX_CUTS]; /* clipping planes: what is at or below 0 is kept */
     float near, far;              /* in samples */

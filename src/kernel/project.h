@@ -31,20 +31,25 @@ ZG_INLINE vm can_beat(const zg_walk *walk, vf best, vf low, vf high) {
     return lt(best, walk->cast->sign > 0 ? high : -low);
 }
 
-/* Takes a whole segment at once where its rays are straight and all of one length. */
+/* Takes a whole segment at once where its rays are straight and all of one length: a sample then
+ * costs less than a look at its bounds. */
 ZG_INLINE bool search_straight(const zg_walk *walk, vf *best, bool simple) {
 #ifdef ZG_HAS_WINDOW
+    enum { MOST = 40 };
+    if (!simple || !walk->sampler || !is_straight(walk->taps) || walk->cursor.at_end ||
+        walk->cast->picking)
+        return false;
     const zg_bundle *bundle = walk->bundle;
-    if (!simple || !walk->cursor.track.straight || walk->cursor.track.at_end || walk->cast->picking)
+    vf start = bundle->lead - bundle->skew, values[MOST], found = *best;
+    vi counts = to_int(bundle->stop - start);
+    int count = counts[first_lane(bundle->lanes)];
+    if (count > MOST ||
+        any_lane(without(bundle->lanes, le(bundle->first, start) & same(counts, splat_int(count)))))
         return false;
-    vf start = bundle->lead - bundle->skew, counts = bundle->stop - start, found;
-    float count = counts[first_lane(bundle->lanes)];
-    if (any_lane(without(bundle->lanes, le(bundle->first, start) &
-                                            same(to_bits(counts), to_bits(splat(count))))) ||
-        !straight_extreme(&walk->cursor, walk->packet.memory->turned, start, (int)count,
-                          walk->cast->sign, bundle->lanes, &found))
-        return false;
-    *best = choose(bundle->lanes, vmax(found, *best), *best);
+    walk->sampler(&walk->windows, (int)bundle->lead, count, values);
+    for (int i = 0; i < count; i++)
+        found = vmax(values[i] * walk->cast->sign, found);
+    *best = choose(bundle->lanes, found, *best);
     return true;
 #else
     (void)walk, (void)best, (void)simple;

@@ -5,11 +5,12 @@
 #include "kernel/table.h"
 
 typedef struct {
-    vi whole[3];
-    vf part[3];
     vf near, far;  /* the chord inside the image and every cut */
     vf begin, end; /* the samples that this tap may draw */
-    int entry;     /* in the tap's table, during a segment */
+    zg_track track;
+    vi whole[3];
+    vf part[3];
+    int entry; /* in the tap's table, during a segment */
 } zg_ray;
 
 ZG_INLINE vf lattice_step(zg_packet packet, ZG_GLOBAL const zg_cast *cast,

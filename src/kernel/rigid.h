@@ -1,31 +1,29 @@
-/* Parallel rays keep their places in a packet, so integer arithmetic on its first lane says where
- * all of them are. On a CPU that runs beside the vector work, and settles branches and addresses
- * early. */
+/* Parallel rays keep their places in a packet, so integer arithmetic on one corner says where all
+ * of them are. On a CPU that runs beside the vector work, and settles branches and addresses early.
+ */
 #ifndef ZG_KERNEL_RIGID_H
 #define ZG_KERNEL_RIGID_H
 
-#include "kernel/sample.h"
+#include "kernel/sheet.h"
 
-enum { FIXED_ONE = 1 << 16, FIXED_BLOCK_SHIFT = 16 + ZG_BLOCK_SHIFT };
+enum { FIXED_BLOCK_SHIFT = ZG_FIXED_BITS + ZG_BLOCK_SHIFT, WIDEST_TRACK = 100 };
 
-/* `start` is the segment's first sample. */
-ZG_INLINE void set_track(zg_cursor *cursor, const zg_tap *tap, vf start, bool at_end) {
-    zg_track *track = &cursor->track;
-    track->known = tap->axis != ZG_NO_AXIS && is_own_level(cursor->slot, tap);
-    track->at_end = at_end;
-    track->axis = tap->axis;
-    track->straight = tap->straight;
-    track->has_bounds = track->known && !at_end && cursor->slot->bounds_at != 0;
+/* Moves the track's `low` from the first lane to the corner. `whole` is each lane's voxel. */
+ZG_INLINE void measure_track(zg_track *track, const zg_tap *tap, const vi whole[3], vf skew,
+                             int run) {
+    enum { FLOAT_ERROR = 128, TWO_BLOCKS = 2 << FIXED_BLOCK_SHIFT };
+    track->close = track->shares_bounds = true;
     ZG_EACH_AXIS (axis) {
-        float step = cursor->step[axis][0];
-        float first = fmaf(start[0], step, cursor->part[axis][0]) + (float)cursor->whole[axis][0];
-        int across = (int)(tap->by_column[axis] * ((ZG_SQUARE_WIDTH - 1) * FIXED_ONE));
-        int down = (int)(tap->by_row[axis] * (FIXED_ONE * (ZG_SQUARE_HEIGHT - 1)));
-        track->low[axis] =
-            (int)(first * FIXED_ONE) + (across < 0 ? across : 0) + (down < 0 ? down : 0);
-        track->width[axis] = __builtin_abs(across) + __builtin_abs(down);
-        track->step[axis] = (int)(step * FIXED_ONE);
-        track->has_bounds &= track->width[axis] <= 1 << FIXED_BLOCK_SHIFT;
+        vf apart = to_float(whole[axis] - whole[axis][0]) - skew * tap->lattice[axis].step;
+        track->close &= !any_lane(lt(splat(WIDEST_TRACK), vabs(apart)));
+        vf spread = to_float(track->spread[axis]);
+        int spare = axis == tap->axis ? 0 : FLOAT_ERROR, back = track->close * (int)least(spread);
+        track->low[axis] += back - spare;
+        track->spread[axis] -= back - spare;
+        track->width[axis] = track->close * (int)-least(-spread) - back + 2 * spare;
+        track->shares_bounds &=
+            track->close &&
+            track->width[axis] + (run - 1) * __builtin_abs(tap->sheet_step[axis]) <= TWO_BLOCKS;
     }
 }
 
@@ -34,24 +32,25 @@ ZG_INLINE int held(int value, int last) {
     return value < last ? value : last;
 }
 
-/* As run_bounds, over the two by two blocks that hold the whole packet in the middle of a run. A
- * block at the slot's edge serves for a middle beyond it. */
-ZG_INLINE void packet_bounds(const zg_cursor *cursor, int taken, int count, vf *low, vf *high) {
+/* As run_bounds, for the whole packet: over the fewest blocks that cover its cells, which are one
+ * deep and at most two by two. */
+ZG_INLINE void packet_bounds(const zg_cursor *cursor, int sheet, int count, vf *low, vf *high) {
+    enum { REACH = ZG_BLOCK_REACH * ZG_FIXED_ONE };
     const zg_slot *slot = cursor->slot;
-    const zg_track *track = &cursor->track;
     const uint16_t *codes = (const uint16_t *)((const uint8_t *)slot + slot->bounds_at);
     ptrdiff_t stride = 2, next[3];
     ZG_EACH_AXIS (axis) {
-        int at = track->low[axis] + (track->step[axis] * (2 * taken + count - 1) >> 1);
-        int first = held(at >> FIXED_BLOCK_SHIFT, slot->blocks[axis] - 1);
-        next[axis] =
-            (held((at + track->width[axis]) >> FIXED_BLOCK_SHIFT, slot->blocks[axis] - 1) - first) *
-            stride;
+        int step = cursor->tap->sheet_step[axis], travel = (count - 1) * step;
+        int from = cursor->low[axis] + (travel < 0 ? travel : 0) + sheet * step;
+        int to = from + (cursor->track->width[axis] + __builtin_abs(travel));
+        int first = held((from + REACH) >> FIXED_BLOCK_SHIFT, slot->blocks[axis] - 1);
+        int beyond = ((to - REACH) >> FIXED_BLOCK_SHIFT > first) & (first < slot->blocks[axis] - 1);
+        next[axis] = -beyond & stride;
         codes += first * stride;
         stride *= slot->blocks[axis];
     }
-    ptrdiff_t along = track->axis == 0 ? next[1] : next[0],
-              across = track->axis == 2 ? next[1] : next[2];
+    ptrdiff_t along = cursor->tap->axis == 0 ? next[1] : next[0],
+              across = cursor->tap->axis == 2 ? next[1] : next[2];
     int least_code = codes[0], greatest_code = codes[1];
     ZG_UNROLLED (i, 3) {
         const uint16_t *other = codes + (i == 1 ? 0 : along) + (i == 0 ? 0 : across);

@@ -14,7 +14,7 @@ typedef struct {
     vf start;       /* the number of its first sample */
     vf first, last; /* each lane's own part of it */
     int count;
-    int taken; /* samples of the segment before it */
+    int sheet; /* of its first sample */
     bool lone; /* one sample, outside any march */
 } zg_run;
 
@@ -23,13 +23,14 @@ ZG_INLINE zg_run before_runs(const zg_walk *walk) {
     const zg_bundle *bundle = walk->bundle;
     int count = walk->cast->run;
     vf start = (bundle->lead - (float)count) - bundle->skew;
-    zg_run run = {bundle->lanes, bundle->lanes, start, start, start, count, -count, false};
+    zg_run run = {
+        bundle->lanes, bundle->lanes, start, start, start, count, (int)bundle->lead - count, false};
     return run;
 }
 
 ZG_INLINE bool next_run(const zg_walk *walk, zg_run *run) {
     const zg_bundle *bundle = walk->bundle;
-    run->taken += run->count;
+    run->sheet += run->count;
     run->start += (float)run->count;
     run->first = vmax(run->start, bundle->first);
     run->last = vmin(run->start + (float)run->count, bundle->stop) - 1.0f;
@@ -41,8 +42,9 @@ ZG_INLINE bool next_run(const zg_walk *walk, zg_run *run) {
 ZG_INLINE void tap_bounds(const zg_cursor *cursor, const zg_ray *ray, const zg_run *run, vf *low,
                           vf *high) {
 #if ZG_LANES > 1
-    if (cursor->track.has_bounds) {
-        packet_bounds(cursor, run->taken, run->count, low, high);
+    if (cursor->on_sheets && cursor->track->shares_bounds && !cursor->at_end &&
+        cursor->slot->bounds_at != 0) {
+        packet_bounds(cursor, run->sheet, run->count, low, high);
         return;
     }
 #endif
@@ -108,9 +110,8 @@ ZG_FUNCTION void gather_run(const zg_cursor *cursor, const zg_run *run, bool nea
     }
 }
 
-#ifdef ZG_LOCKSTEP
-/* With no branch between the samples, all their loads are under way at once. Those past the run's
- * end repeat its last. False if the slot is not stored that way. */
+/* With no branch between the samples, a GPU has all their loads under way at once. Those past the
+ * run's end repeat its last. False if the slot is not stored that way. */
 ZG_INLINE bool gather_at_once(const zg_cursor *cursor, const zg_run *run, int stored,
                               const zg_samples *samples, vf *values) {
     if (!is_stored_as(cursor->slot, stored))
@@ -123,27 +124,83 @@ ZG_INLINE bool gather_at_once(const zg_cursor *cursor, const zg_run *run, int st
     }
     return true;
 }
-#endif
 
-ZG_INLINE void sample_tap(const zg_walk *walk, const zg_cursor *cursor, const zg_run *run,
-                          const zg_samples *samples, vf *values) {
+ZG_INLINE bool gather_sheets_as(const zg_cursor *cursor, const zg_run *run, int stored,
+                                const zg_samples *samples, vf *values) {
+    if (!is_stored_as(cursor->slot, stored))
+        return false;
+    ZG_SAMPLE_LOOP (i) {
+        vf k = run->start + (float)i;
+        vm lanes = has_sample(run, i) & le(samples->near, k) & le(k, samples->far);
+        values[i] = ZG_LOCKSTEP || any_lane(lanes)
+                        ? gather_on_sheet(cursor, stored, run->sheet + i, lanes)
+                        : splat(0);
+    }
+    return true;
+}
+
+ZG_FUNCTION void gather_sheets(const zg_cursor *cursor, const zg_run *run,
+                               const zg_samples *samples, vf *values) {
+    if (!gather_sheets_as(cursor, run, ZG_STORED_U16, samples, values) &&
+        !gather_sheets_as(cursor, run, ZG_STORED_U8, samples, values) &&
+        !gather_sheets_as(cursor, run, ZG_STORED_F32, samples, values))
+        ZG_EACH_SAMPLE (i)
+            values[i] = uniform_value(cursor->slot);
+}
+
+/* A sample that is moved onto its chord's end leaves its sheet. */
+ZG_FUNCTION void gather_ends(const zg_cursor *cursor, const zg_run *run, const zg_samples *samples,
+                             vf *values) {
+    vm early = run->lanes & lt(run->first, samples->near);
+    vm late = run->lanes & lt(samples->far, run->last);
+    while (any_lane(early | late)) {
+        vf position[3], k = choose(early, run->first, run->last);
+        cursor_position(cursor, vclamp(k, samples->near, samples->far), position);
+        vf value = sample_value(cursor, position, false, 3, early | late);
+        ZG_EACH_SAMPLE (i)
+            values[i] = choose((early | late) & same(to_int(k - run->start), splat_int(i)), value,
+                               values[i]);
+        late &= early;
+        early = no_lanes();
+    }
+}
+
+/* False if the run has to be gathered. */
+ZG_INLINE bool sample_by_windows(const zg_walk *walk, const zg_cursor *cursor, int sheet, int count,
+                                 vf *values, bool simple) {
 #ifdef ZG_HAS_WINDOW
-    /* A sample that was moved onto the chord's end has left its plane. */
-    bool moved =
-        cursor->track.at_end &&
-        any_lane(run->lanes & (lt(run->first, samples->near) | lt(samples->far, run->last)));
-    if (run->count > 1 && !moved &&
-        sample_by_windows(cursor, walk->packet.memory->turned, run->start, run->taken, run->lanes,
-                          values))
+    zg_windows room;
+    zg_window_sampler *sampler =
+        simple ? walk->sampler : open_windows(cursor, walk->packet.memory->turned, &room);
+    if (sampler)
+        sampler(simple ? &walk->windows : &room, sheet, count, values);
+    return sampler != NULL;
+#else
+    (void)walk, (void)cursor, (void)sheet, (void)count, (void)values, (void)simple;
+    return false;
+#endif
+}
+
+/* Functions get copies of the run, so that it can stay in registers. */
+ZG_INLINE void sample_tap(const zg_walk *walk, const zg_cursor *cursor, const zg_run *run,
+                          const zg_samples *samples, vf *values, bool simple) {
+    if (cursor->on_sheets && !run->lone) {
+        if (!sample_by_windows(walk, cursor, run->sheet, ZG_RUN_ROOM, values, simple)) {
+            zg_run copy = *run;
+            gather_sheets(cursor, &copy, samples, values);
+        }
+        if (cursor->at_end) {
+            zg_run copy = *run;
+            gather_ends(cursor, &copy, samples, values);
+        }
         return;
-#elif defined(ZG_LOCKSTEP)
-    if (!run->lone && !(ZG_MAY(ZG_WITH_NEAREST) && walk->cast->nearest) &&
+    }
+    if (ZG_LOCKSTEP && !run->lone && !(ZG_MAY(ZG_WITH_NEAREST) && walk->cast->nearest) &&
         (gather_at_once(cursor, run, ZG_STORED_U16, samples, values) ||
          gather_at_once(cursor, run, ZG_STORED_U8, samples, values) ||
          gather_at_once(cursor, run, ZG_STORED_F32, samples, values)))
         return;
-#endif
-    zg_run copy = *run; /* so that the run itself can stay in registers */
+    zg_run copy = *run;
     gather_run(cursor, &copy, walk->cast->nearest, samples, values);
 }
 
@@ -160,12 +217,12 @@ ZG_INLINE void sample_run(const zg_walk *walk, const zg_run *run, int channel, z
         samples->near = walk->bundle->rays[t].near;
         samples->far = walk->bundle->rays[t].far;
         if (first) {
-            sample_tap(walk, cursor, run, samples, samples->values);
+            sample_tap(walk, cursor, run, samples, samples->values, simple);
             first = false;
             continue;
         }
         vf coarse[ZG_RUN_ROOM];
-        sample_tap(walk, cursor, run, samples, coarse);
+        sample_tap(walk, cursor, run, samples, coarse, simple);
         ZG_EACH_SAMPLE (i)
             samples->values[i] = vlerp(samples->values[i], coarse[i],
                                        tap_weight(walk->taps + t, sample_place(run, samples, i)));

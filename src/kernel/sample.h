@@ -25,28 +25,31 @@ ZG_INLINE int slot_blocks(ZG_GLOBAL const zg_slot *slot, int axis) {
 }
 
 /* Whether `lanes` may read `voxel` and the `beyond` after it. */
-ZG_INLINE bool within_slot(const zg_cursor *cursor, const vf voxel[3], int axes, int beyond,
+ZG_INLINE bool within_slot(ZG_GLOBAL const zg_slot *slot, const vi voxel[3], int axes, int beyond,
                            vm lanes) {
     vm inside = lanes;
-    for (int axis = 0; axis < axes; axis++) {
-        vi at = to_int(voxel[axis]) + cursor->whole[axis];
-        inside &= same(at, at_most(at, cursor->slot->size[axis] - 1 - beyond));
-    }
+    for (int axis = 0; axis < axes; axis++)
+        inside &= same(voxel[axis], at_most(voxel[axis], slot->size[axis] - 1 - beyond));
     return !any_lane(without(lanes, inside));
 }
 
 /* Lanes that are in another brick compute a wild index, so it is always held within the slot. */
+ZG_INLINE vi index_in_slot(ZG_GLOBAL const zg_slot *slot, const vi voxel[3], int axes, int beyond,
+                           vm lanes) {
+    ZG_CHECK(within_slot(slot, voxel, axes, beyond, lanes));
+    int row = slot_size(slot, 0), area = row * slot_size(slot, 1), plane = axes == 3 ? area : 0;
+    vi index = voxel[0] + voxel[1] * row + voxel[2] * plane;
+    if (axes == 3 && ZG_LANES > 1) /* and the other lanes bring nothing into the cache */
+        index = choose_int(lanes, index, splat_int(0));
+    return at_most(index, area * slot_size(slot, 2) - 1 - beyond * (1 + row + plane));
+}
+
 ZG_INLINE vi voxel_index(const zg_cursor *cursor, const vf voxel[3], int axes, int beyond,
                          vm lanes) {
-    ZG_CHECK(within_slot(cursor, voxel, axes, beyond, lanes));
-    (void)lanes;
-    int row = slot_size(cursor->slot, 0), area = row * slot_size(cursor->slot, 1);
-    int plane = axes == 3 ? area : 0;
-    vi index = cursor->whole[0] + cursor->whole[1] * row + cursor->whole[2] * plane;
-    index += to_int(voxel[0]) + to_int(voxel[1]) * row + to_int(voxel[2]) * plane;
-    if (axes == 3) /* and the other lanes bring nothing into the cache */
-        index = choose_int(lanes, index, splat_int(0));
-    return at_most(index, area * slot_size(cursor->slot, 2) - 1 - beyond * (1 + row + plane));
+    vi in_slot[3];
+    ZG_EACH_AXIS (axis)
+        in_slot[axis] = to_int(voxel[axis]) + cursor->whole[axis];
+    return index_in_slot(cursor->slot, in_slot, axes, beyond, lanes);
 }
 
 /* A float voxel with no weight must not spread its NaN or infinity. */
@@ -72,18 +75,20 @@ ZG_INLINE vf mix_corners(int stored, vf corners[8], const vf weight[3], int axes
                                   mix_voxels(stored, corners[2], corners[3], weight[1]), weight[2]);
 }
 
+ZG_INLINE void gather_corners(ZG_GLOBAL const zg_slot *slot, int stored, vi index, int axes,
+                              vf corners[8]) {
+    size_t row = (size_t)slot_size(slot, 0) << stored, plane = row * slot_size(slot, 1);
+    ZG_UNROLLED (i, 2 * axes - 2)
+        gather_pair(slot_voxels(slot), (i & 1) * row + (i >> 1) * plane, stored, index, axes == 2,
+                    &corners[2 * i], &corners[2 * i + 1]);
+}
+
 ZG_INLINE vf sample_linear(const zg_cursor *cursor, int stored, const vf position[3], int axes,
                            vm lanes) {
     vf voxel[3], weight[3], corners[8];
     split_position(position, voxel, weight);
-    vi index = voxel_index(cursor, voxel, axes, 1, lanes);
-    ZG_GLOBAL const zg_slot *slot = cursor->slot;
-    size_t row = (size_t)slot_size(slot, 0) << stored, plane = row * slot_size(slot, 1);
-
-    ZG_UNROLLED (i, 2 * axes - 2)
-        gather_pair(slot_voxels(slot), (i & 1) * row + (i >> 1) * plane, stored, index, axes == 2,
-                    &corners[2 * i], &corners[2 * i + 1]);
-    return mix_corners(stored, corners, weight, axes) + slot->bias;
+    gather_corners(cursor->slot, stored, voxel_index(cursor, voxel, axes, 1, lanes), axes, corners);
+    return mix_corners(stored, corners, weight, axes) + cursor->slot->bias;
 }
 
 ZG_INLINE void nearest_voxel(const vf position[3], vf voxel[3]) {

@@ -127,7 +127,7 @@ ZG_INLINE void fetch_some(zg_fetch *fetch) {
 }
 
 ZG_INLINE void fetch_bundle(const uint8_t *bundle) {
-    ZG_UNROLLED (line, (int)((offsetof(zg_bundle, rays) + offsetof(zg_ray, begin)) / CACHE_LINE))
+    ZG_UNROLLED (line, (int)((offsetof(zg_bundle, rays) + offsetof(zg_ray, entry)) / CACHE_LINE))
         __builtin_prefetch(bundle + (ptrdiff_t)line * CACHE_LINE);
 }
 

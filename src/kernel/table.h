@@ -40,27 +40,28 @@ ZG_INLINE ZG_GLOBAL const zg_slot *slot_at(zg_packet packet, int number) {
     return (ZG_GLOBAL const zg_slot *)(packet.memory->atlas + (size_t)number * ZG_SLOT_UNIT);
 }
 
-#if ZG_LANES > 1
-/* Where a packet of parallel rays is in a slot, in 16.16 fixed point (rigid.h). */
+/* Parallel rays in fixed point: each lane meets the packet's sheet 0 at low + spread. */
 typedef struct {
-    int low[3], width[3]; /* at the segment's first sample */
-    int step[3];
-    int axis;
-    bool known, has_bounds;
-    bool straight;         /* from one plane of voxels to the same place in the next */
-    bool at_end;           /* a ray starts or ends in the segment */
-    void (*sampler)(void); /* from window.h */
+    vi spread[3];
+    int low[3];
+    int width[3]; /* no spread is greater */
+    int window;   /* the shape that holds them (window.h) */
+    bool close;   /* else the spreads have wrapped around, and `width` means nothing */
+    bool shares_bounds;
 } zg_track;
-#else
-typedef int zg_track;
-#endif
 
 /* Rays as one slot sees them: sample k is at slot coordinate whole + (part + k * step). */
 typedef struct {
     ZG_GLOBAL const zg_slot *slot;
     vi whole[3];
     vf part[3], step[3];
-    zg_track track;
+
+    /* For runs of samples. */
+    ZG_GLOBAL const zg_tap *tap;
+    const zg_track *track;
+    int low[3]; /* the track's, within the slot */
+    bool on_sheets;
+    bool at_end; /* a sample of the segment is moved onto its chord's end */
 } zg_cursor;
 
 ZG_INLINE bool is_own_level(ZG_GLOBAL const zg_slot *slot, ZG_GLOBAL const zg_tap *tap) {

@@ -34,7 +34,7 @@ ZG_INLINE void turn_strip(const uint8_t *in, size_t in_stride, int stored, int c
  * to (y, z, x), which pays when many packets take their turn at the brick. */
 ZG_FUNCTION const uint8_t *turn_slot(zg_turned *turned, const zg_slot *slot) {
     const int *size = slot->size;
-    if (!turned->pays || size[0] * size[1] * size[2] > ZG_TURNED_VOXELS)
+    if (!turned->pays || size[1] < WINDOW_SIDE || size[0] * size[1] * size[2] > ZG_TURNED_VOXELS)
         return NULL;
     int copy = turned->oldest = (turned->oldest + 1) % ZG_TURNED_SLOTS;
     turned->slots[copy] = slot;

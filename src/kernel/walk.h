@@ -8,6 +8,7 @@
 #define ZG_KERNEL_WALK_H
 
 #include "kernel/ray.h"
+#include "kernel/sheet.h"
 #if ZG_LANES > 1
 #include "kernel/rigid.h"
 #endif
@@ -26,11 +27,11 @@ typedef struct {
     vm lanes;   /* of the segment */
     vm waiting; /* for a brick that is not in the table */
     int column, row;
-    float lead;     /* the first plane that the segment has a sample on */
+    float lead;     /* the first sheet that the segment has a sample on */
     int entry;      /* of the first tap; the others' are in their rays */
     vf first, stop; /* the segment's samples, which end before `stop`; for other lanes, the next */
     vf end;         /* of each ray */
-    vf phase, skew; /* sample k is at k - phase along the ray, and on plane k + skew */
+    vf phase, skew; /* sample k is at k - phase along the ray, and on sheet k + skew */
     vf sums[ZG_MOST_SUMS]; /* the mode's own */
     zg_ray rays[ZG_TAP_ROOM];
 } zg_bundle;
@@ -41,6 +42,10 @@ typedef struct {
     ZG_GLOBAL const zg_tap *taps;
     zg_bundle *bundle;
     zg_cursor cursor; /* if simple */
+#ifdef ZG_HAS_WINDOW
+    zg_window_sampler *sampler; /* and its windows */
+    zg_windows windows;
+#endif
 } zg_walk;
 
 #define ZG_WALK_TAPS(walk, simple) ((simple) ? 1 : ZG_TAPS((walk)->cast))
@@ -58,6 +63,10 @@ ZG_INLINE bool has_surface(const zg_walk *walk) {
     return ZG_MAY(ZG_WITH_SURFACE) && walk->cast->surface_plane != ZG_NO_PLANE;
 }
 
+ZG_INLINE bool is_parallel(const zg_walk *walk) {
+    return !ZG_MAY(ZG_WITH_PERSPECTIVE) || walk->cast->spread == 0;
+}
+
 ZG_INLINE vf depth_of(const zg_walk *walk, vf k) {
     return vfma(k - walk->bundle->phase, splat(walk->cast->depth_step), splat(walk->cast->depth));
 }
@@ -66,22 +75,40 @@ ZG_INLINE vf sample_at_depth(const zg_walk *walk, vf depth) {
     return (depth - walk->cast->depth) / walk->cast->depth_step + walk->bundle->phase;
 }
 
-/* Parallel rays take their samples where they cross evenly spaced planes of voxels. */
-ZG_INLINE void set_phase(zg_walk *walk) {
+/* Returns the world's number for the packet's sheet 0. */
+ZG_INLINE int set_phase(zg_walk *walk) {
     zg_bundle *bundle = walk->bundle;
     bundle->phase = bundle->skew = splat(0);
-    if (walk->taps->axis == ZG_NO_AXIS)
-        return;
+    if (!walk->cast->has_sheets)
+        return 0;
     vi whole;
     read_lattice(walk->packet, &walk->cast->phase, &whole, &bundle->phase);
     bundle->skew = to_float(whole - lane_of(whole, 0));
+    return lane_of(whole, 0);
+}
+
+ZG_INLINE void set_track(const zg_walk *walk, int t, int first_sheet) {
+    ZG_GLOBAL const zg_tap *tap = walk->taps + t;
+    zg_ray *ray = &walk->bundle->rays[t];
+    ZG_EACH_AXIS (axis) {
+        vi place = place_on_sheet(tap, axis, ray->whole[axis], ray->part[axis], walk->bundle->skew,
+                                  first_sheet);
+        ray->track.low[axis] = lane_of(place, 0);
+        ray->track.spread[axis] = place - lane_of(place, 0);
+    }
+#if ZG_LANES > 1
+    measure_track(&ray->track, tap, ray->whole, walk->bundle->skew, walk->cast->run);
+#endif
+#ifdef ZG_HAS_WINDOW
+    ray->track.window = choose_window(&ray->track, tap->axis);
+#endif
 }
 
 /* False if no ray has anything left to do. Rays end at `deepest` or sooner. */
 ZG_INLINE bool start_walk(zg_walk *walk, vf deepest, bool every_voxel, bool simple) {
     zg_bundle *bundle = walk->bundle;
     vf near, far, chord[2], first = splat(INFINITY), end = splat(-INFINITY);
-    set_phase(walk);
+    int first_sheet = set_phase(walk);
     cast_chord(walk->packet, walk->cast, &near, &far);
     near += bundle->phase;
     far = vmin(far + bundle->phase, sample_at_depth(walk, deepest));
@@ -100,7 +127,11 @@ ZG_INLINE bool start_walk(zg_walk *walk, vf deepest, bool every_voxel, bool simp
     bundle->lanes = bundle->waiting = no_lanes();
     bundle->first = bundle->stop = first;
     bundle->end = end;
-    return any_lane(lt(first, end));
+    if (!any_lane(lt(first, end)))
+        return false;
+    for (int t = 0; t < ZG_WALK_TAPS(walk, simple) && is_parallel(walk); t++)
+        set_track(walk, t, first_sheet);
+    return true;
 }
 
 ZG_INLINE void end_rays(const zg_walk *walk, vm lanes) {
@@ -186,9 +217,9 @@ ZG_INLINE bool next_segment(const zg_walk *walk, bool every_voxel, bool simple) 
         segment.lanes = without(lt(segment.first, bundle->end), bundle->waiting);
         if (!any_lane(segment.lanes))
             return false;
-        vf plane = segment.first + bundle->skew;
-        bundle->lead = least_of(plane, segment.lanes);
-        segment.leader = first_lane(segment.lanes & le(plane, splat(bundle->lead)));
+        vf sheet = segment.first + bundle->skew;
+        bundle->lead = least_of(sheet, segment.lanes);
+        segment.leader = first_lane(segment.lanes & le(sheet, splat(bundle->lead)));
         bool resident = enter_bricks(walk, &segment, every_voxel, simple);
         bool waits = !resident && !walk->cast->skip_missing;
         bundle->stop = segment.stop;
@@ -218,20 +249,28 @@ ZG_INLINE void aim_at_slot(const zg_walk *walk, int t, ZG_GLOBAL const zg_slot *
     ZG_EACH_AXIS (axis)
         step[axis] = lattice_step(walk->packet, walk->cast, walk->taps[t].lattice + axis);
     aim_cursor(cursor, walk->taps + t, slot, ray->whole, ray->part, step);
-#if ZG_LANES > 1
+    cursor->tap = walk->taps + t;
+    cursor->track = &ray->track;
+    ZG_EACH_AXIS (axis)
+        cursor->low[axis] = WRAPPED(ray->track.low[axis], slot->corner[axis], -ZG_FIXED_ONE);
+    cursor->on_sheets = ZG_MAY(ZG_WITH_SHEETS) &&
+                        (!ZG_MAY(ZG_WITH_LOOSE_SAMPLES) ||
+                         (cursor->tap->axis != ZG_NO_AXIS && is_own_level(slot, cursor->tap)));
     const zg_bundle *bundle = walk->bundle;
-    vm at_end = bundle->lanes & (lt(bundle->first, ray->near) | lt(ray->far, bundle->stop - 1.0f));
-    set_track(cursor, walk->taps + t, bundle->lead - bundle->skew, any_lane(at_end));
-#endif
-#ifdef ZG_HAS_WINDOW
-    cursor->track.sampler = walk->cast->nearest ? NULL : (void (*)(void))choose_sampler(cursor);
-#endif
+    cursor->at_end = any_lane(bundle->lanes &
+                              (lt(bundle->first, ray->near) | lt(ray->far, bundle->stop - 1.0f)));
 }
 
 /* Comes before a segment's samples. */
 ZG_INLINE void open_segment(zg_walk *walk, bool simple) {
-    if (simple)
-        aim_at_slot(walk, 0, tap_slot(walk, 0, 0, true), &walk->cursor);
+    if (!simple)
+        return;
+    aim_at_slot(walk, 0, tap_slot(walk, 0, 0, true), &walk->cursor);
+#ifdef ZG_HAS_WINDOW
+    walk->sampler = walk->cursor.on_sheets
+                        ? open_windows(&walk->cursor, walk->packet.memory->turned, &walk->windows)
+                        : NULL;
+#endif
 }
 
 /* A cursor on what tap t gives a channel in this segment, made in `room`; or NULL. */

@@ -1,218 +1,170 @@
-/* A run of samples through windows (lanes_window_*.h): the very values that sample_linear gives,
- * for parallel rays through 8- and 16-bit voxels. */
+/* Samples on sheets without gathers. A packet reads a small window of two planes of voxels, which
+ * is loaded by rows and dealt out to the lanes (lanes_window_*.h). The values are
+ * gather_on_sheet's. */
 #ifndef ZG_KERNEL_WINDOW_H
 #define ZG_KERNEL_WINDOW_H
 
 #include "kernel/rigid.h"
 #include "kernel/turn.h"
 
-/* More than the lanes can stray from where the first lane says that they are. */
-enum { WINDOW_MARGIN = FIXED_ONE / 32 };
+/* Pairs are multiplied as signed numbers, so voxels that use their top bit take more work. */
+enum { AS_BYTES, AS_15_BITS, AS_16_BITS, WINDOW_TYPES, NO_WINDOW = -1 };
 
-/* A window's rows run along one axis, and follow each other across another. */
-ZG_INLINE int along_of(int axis) {
-    return axis == 0;
-}
-ZG_INLINE int across_of(int axis) {
-    return axis == 2 ? 1 : 2;
-}
-
-/* Where a run's windows are, with one sample in each lane. */
+/* A packet's way through a slot's voxels, with its axes in the order along, across, deep. */
 typedef struct {
-    vi offsets; /* in bytes */
-    vi origins; /* of the window, as a place along its rows */
-    vi planes;
+    const uint8_t *voxels;
     size_t row, plane; /* strides in bytes */
+    int low[3], step[3], size[3];
+    const vi *spread[2];
+    float bias;
 } zg_windows;
 
-/* A window stays inside the slot, as the lanes that count do. It reads `depth` planes. */
-ZG_INLINE zg_windows place_windows(const zg_cursor *cursor, int taken, int stored, int axis,
-                                   int rows, int depth) {
-    const zg_track *track = &cursor->track;
-    const int along = along_of(axis), across = across_of(axis), *size = cursor->slot->size;
-    zg_windows windows;
-    vi sample = to_int(lane_column(false)) + taken, at[3];
-    ZG_EACH_AXIS (a) {
-        at[a] = (sample * track->step[a] + (track->low[a] - (a == axis ? 0 : WINDOW_MARGIN))) >> 16;
-        if (a == axis)
-            windows.planes = at[a];
-        at[a] = held_lanes(at[a], size[a] - (a == axis ? depth : a == along ? WINDOW_SIDE : rows));
-    }
-    size_t line = (size_t)size[along] << stored;
-    windows.row = axis == 1 ? line * size[1] : line;
-    windows.plane = axis == 1 ? line : line * size[across];
-    windows.offsets =
-        (at[along] << stored) + at[across] * (int)windows.row + at[axis] * (int)windows.plane;
-    windows.origins = at[along] + at[across] * WINDOW_SIDE;
-    return windows;
-}
-
-/* As if the window started at the slot's first voxel. */
-ZG_INLINE vi place_in_rows(const zg_cursor *cursor, const vf voxel[3], int axis) {
-    int along = along_of(axis), across = across_of(axis);
-    vi whole = cursor->whole[along] + cursor->whole[across] * WINDOW_SIDE;
-    return to_int(vfma(voxel[across], splat(WINDOW_SIDE), voxel[along])) + whole;
-}
-
-/* These return the lanes that were where the track said. */
-typedef vm zg_window_sampler(const zg_cursor *restrict cursor, const uint8_t *restrict voxels, vf k,
-                             int taken, vf *restrict values);
-
-ZG_INLINE vm sample_slanted(const zg_cursor *restrict cursor, const uint8_t *restrict voxels, vf k,
-                            int taken, vf *restrict values, int stored, int axis, int rows) {
-    const zg_windows windows = place_windows(cursor, taken, stored, axis, rows, 2);
-    vf bias = splat(cursor->slot->bias);
-    vm between = le(k, k);
-    ZG_SAMPLE_LOOP (i) {
-        vf position[3], voxel[3], weight[3], corners[8];
-        cursor_position(cursor, k, position);
-        split_position(position, voxel, weight);
-        between &= same(to_int(voxel[axis]) + cursor->whole[axis], splat_int(windows.planes[i]));
-        vi place = place_in_rows(cursor, voxel, axis) - windows.origins[i];
-        ZG_UNROLLED (side, 2) {
-            vf square[4];
-            window_square(voxels + windows.offsets[i] + side * windows.plane, windows.row, rows,
-                          stored, place, square);
-            ZG_UNROLLED (n, 4)
-                corners[side << axis | n / 2 << across_of(axis) | n % 2 << along_of(axis)] =
-                    square[n];
-        }
-        values[i] = mix_corners(stored, corners, weight, 3) + bias;
-        k += 1.0f;
-    }
-    return between;
-}
-
-/* Rays along the axis that sample on the planes themselves keep one place in one window. */
+/* One window, and where its corner puts the packet's. */
 typedef struct {
-    vi place;
-    vf weight[3];
-    size_t row;
-    vm on_plane;
-} zg_column;
+    const uint8_t *first;
+    int low[3];
+} zg_window;
 
-ZG_INLINE zg_column column_at(const zg_cursor *cursor, const zg_windows *windows, vf k, int axis) {
-    vf position[3], voxel[3], weight[3];
-    cursor_position(cursor, k, position);
-    split_position(position, voxel, weight);
-    return (zg_column){
-        place_in_rows(cursor, voxel, axis) - windows->origins[0],
-        {weight[along_of(axis)], weight[across_of(axis)], weight[axis]},
-        windows->row,
-        same(to_int(voxel[axis]) + cursor->whole[axis], splat_int(windows->planes[0])) &
-            le(weight[axis], splat(0))};
-}
-
-ZG_INLINE vf sample_column(const zg_column *column, const uint8_t *first, int stored, int rows) {
-    vf square[8];
-    window_square(first, column->row, rows, stored, column->place, square);
-    return mix_corners(stored, square, column->weight, 2);
-}
-
-ZG_INLINE vm sample_straight(const zg_cursor *restrict cursor, const uint8_t *restrict voxels, vf k,
-                             int taken, vf *restrict values, int stored, int axis, int rows) {
-    const zg_windows windows = place_windows(cursor, taken, stored, axis, rows, 1);
-    const zg_column column = column_at(cursor, &windows, k, axis);
-    ZG_SAMPLE_LOOP (i)
-        values[i] =
-            sample_column(&column, voxels + windows.offsets[i], stored, rows) + cursor->slot->bias;
-    return column.on_plane;
-}
-
-/* One small function for each type, axis and height of window. Turned voxels are 16 bits wide. */
-#define ZG_SAMPLER(how, stored, axis, rows)                                                        \
-    static vm how##_##stored##_##axis##_##rows(const zg_cursor *restrict cursor,                   \
-                                               const uint8_t *restrict voxels, vf k, int taken,    \
-                                               vf *restrict values) {                              \
-        return sample_##how(cursor, voxels, k, taken, values, ZG_STORED_##stored, axis, rows);     \
+/* A window stays inside the slot, as the lanes that count do. It may stick out at the ends of its
+ * rows. */
+ZG_INLINE zg_window place_window(const zg_windows *windows, int sheet, int stored, int rows,
+                                 int planes) {
+    zg_window window;
+    int at[3];
+    ZG_EACH_AXIS (axis) {
+        int low = windows->low[axis] + sheet * windows->step[axis];
+        int last = windows->size[axis] - (axis == 0 ? 1 : axis == 1 ? rows : planes);
+        at[axis] = held(low >> ZG_FIXED_BITS, last);
+        window.low[axis] = low - at[axis] * ZG_FIXED_ONE;
     }
-#define ZG_SAMPLER_NAME(how, stored, axis, rows) how##_##stored##_##axis##_##rows,
-#define ZG_HEIGHTS(EACH, stored, axis)                                                             \
-    EACH(slanted, stored, axis, ZG_FEW_ROWS)                                                       \
-    EACH(slanted, stored, axis, ZG_MORE_ROWS)                                                      \
-    EACH(slanted, stored, axis, 8) EACH(straight, stored, axis, 4) EACH(straight, stored, axis, 8)
-#define ZG_SAMPLERS(EACH)                                                                          \
-    ZG_HEIGHTS(EACH, U16, 0)                                                                       \
-    ZG_HEIGHTS(EACH, U16, 1)                                                                       \
-    ZG_HEIGHTS(EACH, U16, 2) ZG_HEIGHTS(EACH, U8, 1) ZG_HEIGHTS(EACH, U8, 2)
-
-ZG_SAMPLERS(ZG_SAMPLER)
-
-/* How many voxels a packet can touch along an axis. */
-ZG_INLINE int window_extent(const zg_track *track, int axis) {
-    return ((track->width[axis] + 2 * WINDOW_MARGIN) >> 16) + 3;
+    window.first =
+        windows->voxels + (at[0] << stored) + at[1] * windows->row + at[2] * windows->plane;
+    return window;
 }
 
-/* The sampler for a segment, or NULL if it has to be gathered. */
-ZG_INLINE zg_window_sampler *choose_sampler(const zg_cursor *cursor) {
-    enum { HEIGHTS = 5 };
-    static zg_window_sampler *const samplers[] = {ZG_SAMPLERS(ZG_SAMPLER_NAME)};
+typedef struct {
+    zg_deal deal;
+    vi along;
+    vf across;
+} zg_weights;
+
+ZG_INLINE zg_weights weigh_window(const zg_windows *windows, const zg_window *window, int width) {
+    vi along = *windows->spread[0] + window->low[0], across = *windows->spread[1] + window->low[1];
+    return (zg_weights){deal_of(along, across, width), pair_weights(along), fixed_weight(across)};
+}
+
+/* The value in one plane, times PAIR_SCALE. */
+ZG_INLINE vf mix_window(const uint8_t *first, size_t row, const zg_weights *weights, int type,
+                        int width, int rows) {
+    vi pairs[2];
+    vf mixed[2];
+    deal_pairs(first, row, width, rows, type == AS_BYTES ? ZG_STORED_U8 : ZG_STORED_U16,
+               weights->deal, pairs);
+    ZG_UNROLLED (i, 2)
+        mixed[i] =
+            to_float(type == AS_16_BITS ? mix_pairs(pairs[i] ^ (int)0x80008000, weights->along) +
+                                              0x8000 * PAIR_SCALE
+                                        : mix_pairs(pairs[i], weights->along));
+    return vlerp(mixed[0], mixed[1], weights->across);
+}
+
+ZG_INLINE vf unscaled(const zg_windows *windows, vf mixed) {
+    return vfma(mixed, splat(1.0f / PAIR_SCALE), splat(windows->bias));
+}
+
+typedef void zg_window_sampler(const zg_windows *restrict windows, int sheet, int count,
+                               vf *restrict values);
+
+ZG_INLINE void sample_slanted(const zg_windows *restrict windows, int sheet, int count,
+                              vf *restrict values, int type, int width, int rows) {
+    for (int i = 0; i < count; i++) {
+        zg_window window = place_window(windows, sheet + i, type != AS_BYTES, rows, 2);
+        zg_weights weights = weigh_window(windows, &window, width);
+        vf mixed[2];
+        ZG_UNROLLED (side, 2)
+            mixed[side] = mix_window(window.first + side * windows->plane, windows->row, &weights,
+                                     type, width, rows);
+        values[i] =
+            unscaled(windows, vlerp(mixed[0], mixed[1], fixed_weight(splat_int(window.low[2]))));
+    }
+}
+
+/* Rays that go from one plane of voxels to the same place in the next keep their weights. */
+ZG_INLINE void sample_straight(const zg_windows *restrict windows, int sheet, int count,
+                               vf *restrict values, int type, int width, int rows) {
+    zg_window window = place_window(windows, sheet, type != AS_BYTES, rows, 1);
+    zg_weights weights = weigh_window(windows, &window, width);
+    int sense = windows->step[2] >> ZG_FIXED_BITS;
+    int start = (windows->low[2] + sheet * windows->step[2]) >> ZG_FIXED_BITS;
+    const uint8_t *first = window.first - held(start, windows->size[2] - 1) * windows->plane;
+    for (int i = 0; i < count; i++)
+        values[i] =
+            unscaled(windows, mix_window(first + held(start + i * sense, windows->size[2] - 1) *
+                                                     windows->plane,
+                                         windows->row, &weights, type, width, rows));
+}
+
+/* One small function for each way, type and shape of window. */
+#define ZG_SAMPLER(how, type, width, rows)                                                         \
+    static void how##_##type##_##width##_##rows(const zg_windows *restrict windows, int sheet,     \
+                                                int count, vf *restrict values) {                  \
+        sample_##how(windows, sheet, count, values, type, width, rows);                            \
+    }
+#define ZG_SAMPLER_NAME(how, type, width, rows) how##_##type##_##width##_##rows,
+#define ZG_EACH_TYPE(EACH, how, width, rows)                                                       \
+    EACH(how, AS_BYTES, width, rows)                                                               \
+    EACH(how, AS_15_BITS, width, rows) EACH(how, AS_16_BITS, width, rows)
+#define ZG_EACH_WAY(EACH, width, rows)                                                             \
+    ZG_EACH_TYPE(EACH, slanted, width, rows) ZG_EACH_TYPE(EACH, straight, width, rows)
+#define ZG_SHAPE(unused, width, rows) {width, rows},
+
+ZG_EACH_WINDOW(ZG_EACH_WAY, ZG_SAMPLER)
+
+static zg_window_sampler *const WINDOW_SAMPLERS[] = {ZG_EACH_WINDOW(ZG_EACH_WAY, ZG_SAMPLER_NAME)};
+static const struct { int width, rows; } WINDOW_SHAPES[] = {ZG_EACH_WINDOW(ZG_SHAPE, 0)};
+
+/* The first shape that holds all the voxels that a packet can touch. */
+ZG_INLINE int choose_window(const zg_track *track, int axis) {
+    if (axis == ZG_NO_AXIS || !track->close)
+        return NO_WINDOW;
+    int width = (track->width[along_of(axis)] >> ZG_FIXED_BITS) + 3;
+    int rows = (track->width[across_of(axis)] >> ZG_FIXED_BITS) + 3;
+    for (int i = 0; i < (int)(sizeof WINDOW_SHAPES / sizeof *WINDOW_SHAPES); i++)
+        if (width <= WINDOW_SHAPES[i].width && rows <= WINDOW_SHAPES[i].rows)
+            return i;
+    return NO_WINDOW;
+}
+
+ZG_INLINE bool is_straight(const zg_tap *tap) {
+    return __builtin_abs(tap->sheet_step[tap->axis]) == ZG_FIXED_ONE &&
+           (tap->sheet_step[along_of(tap->axis)] | tap->sheet_step[across_of(tap->axis)]) == 0 &&
+           ((tap->sheet_start + ZG_WEIGHT_UNIT / 2) & (ZG_FIXED_ONE - 1)) < ZG_WEIGHT_UNIT;
+}
+
+/* Returns the sampler for a segment on sheets, or NULL if it has to be gathered. */
+ZG_FUNCTION zg_window_sampler *open_windows(const zg_cursor *cursor, zg_turned *turned,
+                                            zg_windows *windows) {
     const zg_slot *slot = cursor->slot;
-    const zg_track *track = &cursor->track;
-    if (!track->known || slot->stored > ZG_STORED_U16)
+    int shape = cursor->track->window, axis = cursor->tap->axis;
+    const int axes[3] = {along_of(axis), across_of(axis), axis};
+    if (shape == NO_WINDOW || slot->stored > ZG_STORED_U16 ||
+        slot->size[axes[1]] < WINDOW_SHAPES[shape].rows ||
+        !(windows->voxels = axis == 0 ? turned_voxels(turned, slot) : slot_voxels(slot)))
         return NULL;
-    int axis = track->axis, rows = window_extent(track, across_of(axis));
-    if (rows > WINDOW_SIDE || window_extent(track, along_of(axis)) > WINDOW_SIDE ||
-        slot->size[along_of(axis)] < WINDOW_SIDE || slot->size[across_of(axis)] < WINDOW_SIDE)
-        return NULL;
-    int height = track->straight ? 3 + (rows > 4) : (rows > ZG_FEW_ROWS) + (rows > ZG_MORE_ROWS);
-    return samplers[HEIGHTS * (axis > 0 && slot->stored == ZG_STORED_U8 ? axis + 2 : axis) +
-                    height];
-}
-
-/* NULL if the slot would have to be turned, and that does not pay. */
-ZG_INLINE const uint8_t *window_voxels(const zg_cursor *cursor, zg_turned *turned) {
-    if (!cursor->track.sampler)
-        return NULL;
-    return cursor->track.axis == 0 ? turned_voxels(turned, cursor->slot)
-                                   : slot_voxels(cursor->slot);
-}
-
-/* False if the run has to be gathered. */
-ZG_INLINE bool sample_by_windows(const zg_cursor *cursor, zg_turned *turned, vf start, int taken,
-                                 vm lanes, vf *values) {
-    zg_window_sampler *sampler = (zg_window_sampler *)cursor->track.sampler;
-    const uint8_t *voxels = window_voxels(cursor, turned);
-    return voxels && !any_lane(without(lanes, sampler(cursor, voxels, start, taken, values)));
-}
-
-ZG_INLINE vf greatest_in_column(const zg_column *column, const uint8_t *first, ptrdiff_t step,
-                                int count, float sign, int stored, int rows) {
-    vf best = splat(-INFINITY);
-    for (int i = 0; i < count; i++, first += step)
-        best = vmax(sample_column(column, first, stored, rows) * sign, best);
-    return best;
-}
-
-/* The greatest of sign * value over `count` samples of straight rays, from the segment's first. A
- * plane costs less than a look at its bounds, so none is skipped. False if windows cannot serve. */
-ZG_FUNCTION bool straight_extreme(const zg_cursor *cursor, zg_turned *turned, vf k, int count,
-                                  float sign, vm lanes, vf *best) {
-    const uint8_t *voxels = window_voxels(cursor, turned);
-    if (!voxels)
-        return false;
-    int axis = cursor->track.axis, stored = axis == 0 ? ZG_STORED_U16 : cursor->slot->stored;
-    int rows = window_extent(&cursor->track, across_of(axis)) > 4 ? WINDOW_SIDE : 4,
-        sense = cursor->track.step[axis] >> 16;
-    zg_windows windows = place_windows(cursor, 0, stored, axis, rows, 1);
-    zg_column column = column_at(cursor, &windows, k, axis);
-    int start = windows.planes[0], end = start + sense * (count - 1),
-        last = cursor->slot->size[axis] - 1;
-    if (any_lane(without(lanes, column.on_plane)) || start != held(start, last) ||
-        end != held(end, last))
-        return false;
-    const uint8_t *first = voxels + windows.offsets[0];
-    ptrdiff_t step = sense * (ptrdiff_t)windows.plane;
-    if (stored == ZG_STORED_U8)
-        *best = rows == 4 ? greatest_in_column(&column, first, step, count, sign, ZG_STORED_U8, 4)
-                          : greatest_in_column(&column, first, step, count, sign, ZG_STORED_U8,
-                                               WINDOW_SIDE);
-    else
-        *best = rows == 4 ? greatest_in_column(&column, first, step, count, sign, ZG_STORED_U16, 4)
-                          : greatest_in_column(&column, first, step, count, sign, ZG_STORED_U16,
-                                               WINDOW_SIDE);
-    *best += cursor->slot->bias * sign;
-    return true;
+    ZG_EACH_AXIS (i) {
+        windows->low[i] = cursor->low[axes[i]];
+        windows->step[i] = cursor->tap->sheet_step[axes[i]];
+        windows->size[i] = slot->size[axes[i]];
+    }
+    ZG_UNROLLED (i, 2)
+        windows->spread[i] = &cursor->track->spread[axes[i]];
+    bool bytes = slot->stored == ZG_STORED_U8 && axis != 0; /* turned voxels are 16 bits wide */
+    size_t line = (size_t)slot->size[axes[0]] << !bytes, area = line * slot->size[1 + (axis == 0)];
+    windows->row = axis == 1 ? area : line;
+    windows->plane = axis == 1 ? line : area;
+    windows->bias = slot->bias;
+    int type = bytes ? AS_BYTES : slot->high <= INT16_MAX ? AS_15_BITS : AS_16_BITS;
+    return WINDOW_SAMPLERS[(2 * shape + is_straight(cursor->tap)) * WINDOW_TYPES + type];
 }
 
 #endif

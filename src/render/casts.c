@@ -7,6 +7,9 @@
 /* Rays start this share of the way from the eye to the centre. */
 static const double NEAR_PLANE = 1e-3;
 
+/* Rounding a step to fewer fixed-point units than this would shorten it by more than 0.1%. */
+enum { LEAST_SHEET_UNITS = 1000 };
+
 double zg_pixel_size_at(const zg_view *view, double behind) {
     return view->pixel_size * (view->eye_distance > 0 ? 1 + behind / view->eye_distance : 1);
 }
@@ -86,6 +89,21 @@ static void set_step(zg_cast_plan *cast, const zg_plan *plan) {
     cast->run = (int)fmin(gaps + 1, ZG_RUN_ROOM);
 }
 
+/* Parallel rays are sampled on sheets across the axis that they move along fastest. The step along
+ * it is rounded so that fixed point holds it exactly, for two coarser levels too. */
+static void set_axis(zg_cast_plan *cast, const zg_view *view) {
+    zg_affine to_level = zg_volume_to_level(cast->taps[0].volume, cast->taps[0].level);
+    double ray[3], unit = ldexp(4, -ZG_FIXED_BITS);
+    zg_affine_vector(&to_level, view->forward, ray);
+    int axis = fabs(ray[ZG_Y]) > fabs(ray[ZG_Z]) ? ZG_Y : ZG_Z;
+    cast->axis = fabs(ray[ZG_X]) > 1.0001 * fabs(ray[axis]) ? ZG_X : axis;
+    double speed = fabs(ray[cast->axis]), units = floor(speed * cast->step / unit + 1e-6);
+    if (units >= LEAST_SHEET_UNITS)
+        cast->step = units * unit / speed;
+    else
+        cast->axis = ZG_NO_AXIS;
+}
+
 static zg_status add_band(zg_plan *plan, zg_cast_plan cast, const zg_volume *const *volumes,
                           int count, zg_level_part part, zg_error *err) {
     for (int i = 0; i < count; i++)
@@ -95,6 +113,10 @@ static zg_status add_band(zg_plan *plan, zg_cast_plan cast, const zg_volume *con
     cast.step = plan->view.pixel_size;
     if (ZG_STEP_CASTS_RAYS(cast.kind))
         set_step(&cast, plan);
+    cast.axis = ZG_NO_AXIS;
+    if (ZG_STEP_CASTS_RAYS(cast.kind) && cast.kind != ZG_STEP_LABEL_RAYS &&
+        plan->view.eye_distance == 0)
+        set_axis(&cast, &plan->view);
     cast.step_weight = 1;
     for (int i = plan->cast_count - 1; i >= 0 && plan->casts[i].plane == cast.plane; i--)
         cast.step_weight = cast.step / plan->casts[i].step;

@@ -28,6 +28,7 @@ typedef struct {
     double near, far; /* world distances behind the centre */
     double step;      /* in depth, from one sample to the next */
     int run;
+    int axis; /* that the sheets of parallel rays lie across, or ZG_NO_AXIS */
     int plane, planes_per_channel; /* 0 if the channels share one result */
     double step_weight;
     bool to_surface;       /* its rays end at the surface, and there is none elsewhere */

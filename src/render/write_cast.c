@@ -11,8 +11,8 @@ enum { FRACTION_BITS = 22, ANCHOR_SAMPLES = 64 };
 typedef struct {
     zg_writer *writer;
     const zg_cast_plan *cast;
-    double anchor; /* the depth of sample 0, behind the centre */
-    int axis;
+    double anchor;   /* the depth of sample 0, behind the centre */
+    double sheet[4]; /* the number of the sheet, as a function of the world */
 } cast_writer;
 
 static int64_t to_fixed(double value) {
@@ -77,29 +77,40 @@ static double anchor_of(const zg_view *view, const zg_cast_plan *cast) {
            view->depth;
 }
 
-/* The axis that parallel rays move along fastest. Labels have no samples. */
-static int main_axis(const zg_view *view, const zg_cast_plan *cast) {
-    if (view->eye_distance > 0 || !ZG_STEP_CASTS_RAYS(cast->kind) ||
-        cast->kind == ZG_STEP_LABEL_RAYS)
-        return ZG_NO_AXIS;
-    zg_affine to_level = zg_volume_to_level(cast->taps[0].volume, cast->taps[0].level);
-    double ray[3];
-    zg_affine_vector(&to_level, view->forward, ray);
-    int axis = fabs(ray[ZG_Y]) > fabs(ray[ZG_Z]) ? ZG_Y : ZG_Z;
-    return fabs(ray[ZG_X]) > 1.0001 * fabs(ray[axis]) ? ZG_X : axis;
-}
-
-/* Rays along an axis sample every voxel's centre. Others avoid the centres, where rounding would
- * put neighbouring rays on different sides of a plane of voxels. */
-static zg_lattice write_phase(const cast_writer *w) {
+/* Rays along an axis sample every voxel's centre. Others avoid the centres, which would be sharper
+ * than the samples around them. */
+static void number_sheets(cast_writer *w) {
+    const int axis = w->cast->axis;
     zg_affine to_level = zg_volume_to_level(w->cast->taps[0].volume, w->cast->taps[0].level);
-    double *function = to_level.m[w->axis], ray[3];
+    double *function = to_level.m[axis], ray[3];
     zg_affine_vector(&to_level, w->writer->view->forward, ray);
-    if (fabs(ray[w->axis]) < (1 - 1e-12) * zg_length(ray))
+    if (fabs(ray[axis]) < (1 - 1e-12) * zg_length(ray))
         function[3] -= 0.0137;
     for (int k = 0; k < 4; k++)
-        function[k] /= ray[w->axis] * w->cast->step;
-    return write_lattice(w, function);
+        w->sheet[k] = function[k] / (ray[axis] * w->cast->step);
+}
+
+static int to_wrapped(double voxels) {
+    return (int)(uint32_t)llrint(ldexp(fmod(voxels, 1 << (32 - ZG_FIXED_BITS)), ZG_FIXED_BITS));
+}
+
+/* A tap is sampled on the sheets if they are parallel to its own planes, a whole number of
+ * fixed-point units apart. The first tap's always are. */
+static void set_sheets(const cast_writer *w, const zg_affine *to_level, zg_tap *tap) {
+    for (int axis = 0; axis < 3; axis++)
+        tap->sheet_step[axis] =
+            to_wrapped(zg_dot(to_level->m[axis], w->writer->view->forward) * w->cast->step);
+    const int axis = w->cast->axis;
+    tap->axis = ZG_NO_AXIS;
+    if (axis == ZG_NO_AXIS || w->writer->plan->scene->nearest)
+        return;
+    double rest[4];
+    for (int k = 0; k < 4; k++)
+        rest[k] = to_level->m[axis][k] - w->sheet[k] * ldexp(tap->sheet_step[axis], -ZG_FIXED_BITS);
+    if (zg_length(rest) < 1e-12 * zg_length(to_level->m[axis])) {
+        tap->axis = axis;
+        tap->sheet_start = to_wrapped(rest[3]);
+    }
 }
 
 static void set_table(zg_tap *tap, const zg_volume *volume, const zg_table *table) {
@@ -119,30 +130,12 @@ static void set_table(zg_tap *tap, const zg_volume *volume, const zg_table *tabl
     tap->table_size = (int)zg_table_size(table);
 }
 
-static void set_packet_shape(zg_tap *tap, const zg_affine *to_level, const zg_view *view) {
-    const zg_lattice *lattice = tap->lattice;
-    tap->straight = fabsf(lattice[tap->axis].step) == 1 && lattice[(tap->axis + 1) % 3].step == 0 &&
-                    lattice[(tap->axis + 2) % 3].step == 0;
-    double ray[3], side[2][3];
-    zg_affine_vector(to_level, view->forward, ray);
-    zg_affine_vector(to_level, view->right, side[0]);
-    zg_affine_vector(to_level, view->down, side[1]);
-    for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < 2; i++) {
-            double on_plane = (side[i][axis] - side[i][tap->axis] / ray[tap->axis] * ray[axis]) *
-                              view->pixel_size;
-            (i ? tap->by_row : tap->by_column)[axis] =
-                (float)ZG_CLAMP(on_plane, -ZG_MAX_BRICK_SLOT, ZG_MAX_BRICK_SLOT);
-        }
-}
-
 static zg_tap write_tap(const cast_writer *w, const zg_tap_plan *plan, const zg_needs *needs,
                         const zg_tap_needs *own) {
     const zg_volume *volume = plan->volume;
     const zg_view *view = w->writer->view;
     zg_tap tap = {.fallback = plan->fallback,
                   .level = plan->level,
-                  .axis = volume == w->cast->taps[0].volume ? w->axis : ZG_NO_AXIS,
                   .first_channel = plan->first_channel,
                   .channel_count = volume->channel_count,
                   .weight = (float)(plan->weight + plan->weight_by_depth * w->anchor),
@@ -167,8 +160,7 @@ static zg_tap write_tap(const cast_writer *w, const zg_tap_plan *plan, const zg_
         tap.to_view[1][axis] = (float)(zg_dot(to_level.m[axis], view->down) * w->cast->step);
         tap.to_view[2][axis] = (float)(zg_dot(to_level.m[axis], view->forward) * w->cast->step);
     }
-    if (tap.axis != ZG_NO_AXIS)
-        set_packet_shape(&tap, &to_level, view);
+    set_sheets(w, &to_level, &tap);
     set_table(&tap, volume, &own->table);
     int32_t *tables = zg_writer_reserve(
         w->writer, (size_t)tap.table_size * (size_t)tap.channel_count, &tap.table_at);
@@ -250,7 +242,7 @@ void zg_write_cast(zg_writer *writer, const zg_cast_plan *cast, const zg_needs *
                    const zg_tap_needs *taps, const zg_cast_options *options) {
     const zg_plan *plan = writer->plan;
     const zg_view *view = writer->view;
-    const cast_writer w = {writer, cast, anchor_of(view, cast), main_axis(view, cast)};
+    cast_writer w = {.writer = writer, .cast = cast, .anchor = anchor_of(view, cast)};
     bool picture = cast->kind == ZG_STEP_ISO || cast->kind == ZG_STEP_COMPOSITE;
     zg_cast step = {
         .kind = cast->kind,
@@ -279,8 +271,11 @@ void zg_write_cast(zg_writer *writer, const zg_cast_plan *cast, const zg_needs *
     step.upright = step.flat && cast->tap_count == 1 && step.cut_count == 0 &&
                    zg_dot(cast->taps[0].volume->to_grid.m[0], view->down) == 0 &&
                    zg_dot(cast->taps[0].volume->to_grid.m[1], view->right) == 0;
-    if (w.axis != ZG_NO_AXIS)
-        step.phase = write_phase(&w);
+    step.has_sheets = cast->axis != ZG_NO_AXIS;
+    if (step.has_sheets) {
+        number_sheets(&w);
+        step.phase = write_lattice(&w, w.sheet);
+    }
     zg_tap written[ZG_MAX_TAPS];
     for (int t = 0; t < cast->tap_count; t++)
         written[t] = write_tap(&w, &cast->taps[t], needs, &taps[t]);
