@@ -47,18 +47,6 @@ ZG_INLINE vf shade_fog(ZG_GLOBAL const zg_look *look, const vf normal[3]) {
     return vlerp(splat(1), light + gloss + 0.3f, surface);
 }
 
-/* False if a channel is clear all through a run. */
-ZG_INLINE bool sample_fog(const zg_walk *walk, zg_run *run, int channel, zg_samples *samples,
-                          bool simple) {
-    vf low, high;
-    channel_bounds(walk, run, channel, &low, &high, simple);
-    run->lanes &= can_show(look_of(walk, channel), low, high);
-    if (!any_lane(run->lanes))
-        return false;
-    sample_run(walk, run, channel, samples, simple);
-    return true;
-}
-
 ZG_INLINE void shade_run(const zg_walk *walk, const zg_run *run, int channel,
                          const zg_samples *samples, const vf *halvings, vf *shares, bool simple) {
     ZG_SAMPLE_LOOP (i) {
@@ -76,12 +64,13 @@ ZG_INLINE void add_fog(const zg_walk *walk, const zg_run *run, int channel,
                        const zg_samples *samples, vf length, zg_fog *fog, bool simple) {
     ZG_GLOBAL const zg_look *look = look_of(walk, channel);
     vf halvings[ZG_RUN_ROOM], shares[ZG_RUN_ROOM], levels[ZG_RUN_ROOM];
-    find_extinctions(look, samples->values, halvings);
+    const vf *values = samples->values + run->at;
+    find_extinctions(look, values, halvings);
     ZG_EACH_SAMPLE (i) {
         halvings[i] *= sample_share(run, samples, i) * (length * look->path);
         fog->halvings[i] = simple ? halvings[i] : fog->halvings[i] + halvings[i];
         shares[i] = simple ? splat(1) : halvings[i];
-        levels[i] = windowed(look, samples->values[i]);
+        levels[i] = windowed(look, values[i]);
     }
     if (ZG_MAY(ZG_WITH_SHADING) && walk->cast->shaded)
         shade_run(walk, run, channel, samples, halvings, shares, simple);
@@ -133,24 +122,30 @@ ZG_INLINE void add_glow(const zg_walk *walk, bool simple) {
     zg_veil veil = read_veil(walk);
     ZG_UNROLLED (i, ZG_PICTURE_PLANES)
         glow[i] = walk->bundle->sums[i];
-    for (zg_run run = before_runs(walk); next_run(walk, &run);) {
-        zg_fog fog;
-        bool clear = true;
+    for (zg_run run, span = before_spans(walk); next_span(walk, &span);) {
+        zg_fog fogs[ZG_SPAN_RUNS];
+        zg_set foggy = 0;
         for (int channel = 0; channel < ZG_WALK_CHANNELS(walk, simple); channel++) {
-            zg_run own = run;
+            zg_run own = span;
             zg_samples samples;
-            if (!sample_fog(walk, &own, channel, &samples, simple))
-                continue;
-            if (clear)
-                ZG_EACH_SAMPLE (i)
-                    fog.halvings[i] = fog.rgb[i][0] = fog.rgb[i][1] = fog.rgb[i][2] = splat(0);
-            clear = false;
-            add_fog(walk, &own, channel, &samples, length, &fog, simple);
+            zg_set runs =
+                sample_span(walk, &own, search_for(ZG_STEP_COMPOSITE, channel), &samples, simple);
+            while (take_run(walk, &own, &runs, &run)) {
+                zg_fog lone, *fog = simple ? &lone : &fogs[run.at / ZG_RUN_ROOM];
+                if (simple || !(foggy >> run.at & 1))
+                    ZG_EACH_SAMPLE (i)
+                        fog->halvings[i] = fog->rgb[i][0] = fog->rgb[i][1] = fog->rgb[i][2] =
+                            splat(0);
+                add_fog(walk, &run, channel, &samples, length, fog, simple);
+                if (simple)
+                    pass_through(walk, glow, fog, run.start, veil, true);
+                else
+                    foggy |= (zg_set)1 << run.at;
+            }
         }
-        if (clear)
-            continue;
-        pass_through(walk, glow, &fog, run.start, veil, simple);
-        run.going = without(run.going, lt(glow[ZG_PICTURE_CLEAR], splat(ZG_OPAQUE)));
+        while (take_run(walk, &span, &foggy, &run))
+            pass_through(walk, glow, &fogs[run.at / ZG_RUN_ROOM], run.start, veil, false);
+        span.going = without(span.going, lt(glow[ZG_PICTURE_CLEAR], splat(ZG_OPAQUE)));
     }
     ZG_UNROLLED (i, ZG_PICTURE_PLANES)
         walk->bundle->sums[i] = glow[i];

@@ -4,10 +4,16 @@
 
 #include "kernel/program.h"
 
-enum { ZG_CPU_TILE_PIXELS = 128 * 64 };
+/* The largest tiles for the two orders of work (tile.h). */
+enum { ZG_QUEUED_PIXELS = 128 * 64, ZG_BEAMED_PIXELS = 256 * 128 };
 
-/* A cast of rays needs this many words of `bundles` for each pixel, and for each tap there. */
-enum { ZG_BUNDLE_WORDS = 16, ZG_RAY_WORDS = 17 };
+static inline int is_beamed(const zg_cast *cast) {
+    return cast->tap_count == 1 && cast->spread == 0;
+}
+
+/* A cast of rays needs this many words of `bundles` for each pixel, for each tap there, and for
+ * beams. */
+enum { ZG_BUNDLE_WORDS = 16, ZG_RAY_WORDS = 17, ZG_BEAM_WORDS = 7 };
 
 enum { ZG_TURNED_SLOTS = 8, ZG_TURNED_VOXELS = 40 * 40 * 40 };
 

@@ -2,7 +2,7 @@
 #ifndef ZG_KERNEL_GRADIENT_H
 #define ZG_KERNEL_GRADIENT_H
 
-#include "kernel/run.h"
+#include "kernel/values.h"
 
 /* Central differences, one voxel to each side. */
 ZG_FUNCTION void tap_gradient(const zg_cursor *cursor, vf k, vm lanes, vf gradient[3]) {
@@ -29,13 +29,10 @@ ZG_INLINE void channel_gradient(const zg_walk *walk, int channel, vf k, vm lanes
                                 bool simple) {
     bool first = true;
     normal[0] = normal[1] = normal[2] = splat(0);
-    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
-        zg_cursor room;
-        const zg_cursor *cursor = tap_cursor(walk, t, channel, &room, simple);
-        if (!cursor)
-            continue;
+    ZG_EACH_TAP (t, walk, channel, simple) {
+        zg_cursor cursor = cursor_of(walk, t, channel, simple);
         vf gradient[3], turned[3];
-        tap_gradient(cursor, k, lanes, gradient);
+        tap_gradient(&cursor, k, lanes, gradient);
         turn_to_view(walk->taps + t, gradient, turned);
         ZG_EACH_AXIS (axis)
             normal[axis] = first ? turned[axis]

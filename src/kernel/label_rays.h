@@ -195,20 +195,17 @@ ZG_INLINE void search_brick(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL co
 }
 
 ZG_INLINE bool segment_has_labels(const zg_walk *walk, bool simple) {
-    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
+    ZG_EACH_TAP (t, walk, 0, simple) {
         ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, 0, simple);
-        if (slot)
-            return slot->stored != ZG_STORED_UNIFORM || (slot->id[0] | slot->id[1]) != 0;
+        return slot->stored != ZG_STORED_UNIFORM || (slot->id[0] | slot->id[1]) != 0;
     }
     return false;
 }
 
 ZG_INLINE void search_labels(const zg_walk *walk, bool simple) {
-    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
-        zg_cursor room;
-        const zg_cursor *cursor = tap_cursor(walk, t, 0, &room, simple);
-        if (cursor)
-            search_brick(walk, &walk->bundle->rays[t], walk->taps + t, cursor);
+    ZG_EACH_TAP (t, walk, 0, simple) {
+        zg_cursor cursor = cursor_of(walk, t, 0, simple);
+        search_brick(walk, &walk->bundle->rays[t], walk->taps + t, &cursor);
     }
 }
 

@@ -12,6 +12,8 @@
 #include "kernel/lanes_cpu.h"
 #endif
 
+#define ZG_SPAN_ROOM (ZG_SPAN_RUNS * ZG_RUN_ROOM)
+
 #define ZG_EACH_AXIS(axis) ZG_UNROLLED (axis, 3)
 #define ZG_EACH_SAMPLE(i) ZG_UNROLLED (i, ZG_RUN_ROOM)
 
@@ -39,6 +41,10 @@ ZG_INLINE vf vabs(vf x) {
 
 ZG_INLINE vm is_number(vf x) {
     return le(x, x);
+}
+
+ZG_INLINE vm all_lanes(void) {
+    return is_number(splat(0));
 }
 
 #endif

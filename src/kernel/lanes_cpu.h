@@ -34,6 +34,12 @@
 #define ZG_MAY(features) true
 #define ZG_LOCKSTEP 0
 #define ZG_TAP_ROOM ZG_MAX_TAPS
+
+/* Samples in a run, and runs in a span (run.h). A set has a bit for each sample of a span. */
+enum { ZG_RUN_ROOM = 4, ZG_SPAN_RUNS = 16 };
+typedef uint64_t zg_set;
+#define first_of __builtin_ctzll
+
 /* For a body that is too long to repeat. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define ZG_SAMPLE_LOOP(i) _Pragma("GCC unroll 1") for (int i = 0; (i) < ZG_RUN_ROOM; (i)++)
@@ -96,6 +102,10 @@ ZG_INLINE bool in_lane(vm mask, int lane) {
 }
 ZG_INLINE int lane_of(vi x, int lane) {
     return x[lane];
+}
+
+ZG_INLINE float greatest_of(vf x, vm mask) {
+    return -least(choose(mask, -x, splat(INFINITY)));
 }
 
 /* The least x in the lanes of `mask`. */

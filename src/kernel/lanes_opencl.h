@@ -30,6 +30,11 @@
 
 #define WRAPPED(from, count, step) ((int)((uint)(from) + (uint)(count) * (uint)(step)))
 
+#define ZG_RUN_ROOM 5
+#define ZG_SPAN_RUNS 1
+typedef uint zg_set;
+#define first_of(set) 0
+
 typedef float vf;
 typedef int vi;
 typedef bool vm;
@@ -109,6 +114,9 @@ ZG_INLINE int first_lane(vm mask) {
     return 0;
 }
 ZG_INLINE float least_of(vf x, vm mask) {
+    return x;
+}
+ZG_INLINE float greatest_of(vf x, vm mask) {
     return x;
 }
 ZG_INLINE bool in_lane(vm mask, int lane) {

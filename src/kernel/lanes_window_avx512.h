@@ -21,8 +21,10 @@ typedef struct {
 } zg_deal;
 
 ZG_INLINE zg_deal deal_of(vi along, vi across, int width) {
-    int column_bits = (width << ZG_FIXED_BITS) - 1;
-    vi place = (along & column_bits) | (across * width & ~column_bits);
+    enum { SECOND_IF_THIRD_ELSE_FIRST = 0xd8 };
+    vi place = (vi)_mm512_ternarylogic_epi32((__m512i)(across * width), (__m512i)along,
+                                             _mm512_set1_epi32((width << ZG_FIXED_BITS) - 1),
+                                             SECOND_IF_THIRD_ELSE_FIRST);
     vi upper = (vi)_mm512_srli_epi16(repeat_bytes(place, 2), ZG_FIXED_BITS - 16) + 0x10000;
     return (zg_deal){{upper, upper + width * 0x10001}};
 }
@@ -50,6 +52,15 @@ ZG_INLINE __m512i load_rows(const uint8_t *first, size_t stride, int width, int 
 ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, int width, int rows, int stored,
                           zg_deal deal, vi pairs[2]) {
     const int each = 32 / width;
+    if (width == WINDOW_SIDE && rows <= each + 1) {
+        /* Places wrap around, so a fifth row can stand in for the first. */
+        __m512i top = load_rows(first, stride, width, each, stored), bottom = top;
+        if (rows > each)
+            bottom = _mm512_inserti32x4(top, load_row(first + each * stride, stored), 0);
+        pairs[0] = (vi)_mm512_permutexvar_epi16((__m512i)deal.places[0], top);
+        pairs[1] = (vi)_mm512_permutexvar_epi16((__m512i)deal.places[1], bottom);
+        return;
+    }
     ZG_UNROLLED (part, (rows + 2 * each - 1) / (2 * each)) {
         int row = 2 * each * part, left = rows - row;
         __m512i top = load_rows(first + row * stride, stride, width, left, stored), bottom = top;

@@ -39,38 +39,28 @@ ZG_INLINE bool start_march(zg_walk *walk, int kind, bool simple) {
     return true;
 }
 
-/* Whether the range of a whole brick leaves anything to do. */
-ZG_INLINE bool segment_matters(const zg_walk *walk, int kind, bool simple) {
+/* The lanes for which the range of a whole brick leaves anything to do, given an extreme's best. */
+ZG_INLINE vm segment_matters(const zg_walk *walk, int kind, vf best, bool simple) {
     if (kind == ZG_STEP_LABEL_RAYS)
-        return segment_has_labels(walk, simple);
+        return segment_has_labels(walk, simple) ? all_lanes() : no_lanes();
+    vm lanes = no_lanes();
     for (int channel = 0; channel < ZG_WALK_CHANNELS(walk, simple); channel++) {
-        vf low, high;
-        if (!segment_bounds(walk, channel, &low, &high, simple))
-            continue;
-        ZG_GLOBAL const zg_look *look = look_of(walk, channel);
-        vm lanes = walk->bundle->lanes;
-        if (kind == ZG_STEP_EXTREME)
-            lanes &= can_beat(walk, walk->bundle->sums[ZG_VALUE], low, high);
-        else if (kind == ZG_STEP_ISO)
-            lanes &= le(splat(look->threshold), high);
-        else if (kind != ZG_STEP_MEAN)
-            lanes &= can_show(look, low, high);
-        if (any_lane(lanes))
-            return true;
+        zg_search search = {kind, channel, best};
+        lanes |= bricks_matter(walk, search, simple);
     }
-    return false;
+    return lanes;
 }
 
 /* False when the march is over. */
 ZG_INLINE bool find_segment(const zg_walk *walk, int kind, bool simple) {
     while (next_segment(walk, kind == ZG_STEP_LABEL_RAYS, simple))
-        if (segment_matters(walk, kind, simple))
+        if (any_lane(walk->bundle->lanes &
+                     segment_matters(walk, kind, walk->bundle->sums[ZG_VALUE], simple)))
             return true;
     return false;
 }
 
-ZG_INLINE void draw_segment(zg_walk *walk, int kind, bool simple) {
-    open_segment(walk, simple);
+ZG_INLINE void draw_segment(const zg_walk *walk, int kind, bool simple) {
     if (kind == ZG_STEP_EXTREME)
         search_extreme(walk, simple);
     else if (kind == ZG_STEP_ATTENUATED)

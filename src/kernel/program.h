@@ -17,7 +17,6 @@ typedef uchar uint8_t;
 
 #define ZG_MAX_TAPS 32
 #define ZG_MAX_CUTS 12
-#define ZG_RUN_ROOM 5
 #define ZG_MAX_KNEES 16
 #define ZG_MAP_STEPS 1024
 #define ZG_NO_PLANE (-1)

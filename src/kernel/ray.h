@@ -2,7 +2,7 @@
 #ifndef ZG_KERNEL_RAY_H
 #define ZG_KERNEL_RAY_H
 
-#include "kernel/table.h"
+#include "kernel/sheet.h"
 
 typedef struct {
     vf near, far;  /* the chord inside the image and every cut */

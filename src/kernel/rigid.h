@@ -27,38 +27,31 @@ ZG_INLINE void measure_track(zg_track *track, const zg_tap *tap, const vi whole[
     }
 }
 
-ZG_INLINE int held(int value, int last) {
-    value = value < 0 ? 0 : value;
-    return value < last ? value : last;
+ZG_INLINE vi held(vi value, int last) {
+    return at_most(value & ~(value >> 31), last);
 }
 
-/* As run_bounds, for the whole packet: over the fewest blocks that cover its cells, which are one
- * deep and at most two by two. */
-ZG_INLINE void packet_bounds(const zg_cursor *cursor, int sheet, int count, vf *low, vf *high) {
+ZG_INLINE vi lane_numbers(void) {
+    return to_int(lane_column(false));
+}
+
+/* As run_bounds, for the whole packet and several runs of `count` sheets at once. A run's cells lie
+ * in one layer of at most two by two blocks, and each of those takes a lane. */
+ZG_INLINE void packet_bounds(zg_passage passage, int sheet, int count, vf *low, vf *high) {
     enum { REACH = ZG_BLOCK_REACH * ZG_FIXED_ONE };
-    const zg_slot *slot = cursor->slot;
-    const uint16_t *codes = (const uint16_t *)((const uint8_t *)slot + slot->bounds_at);
-    ptrdiff_t stride = 2, next[3];
-    ZG_EACH_AXIS (axis) {
-        int step = cursor->tap->sheet_step[axis], travel = (count - 1) * step;
-        int from = cursor->low[axis] + (travel < 0 ? travel : 0) + sheet * step;
-        int to = from + (cursor->track->width[axis] + __builtin_abs(travel));
-        int first = held((from + REACH) >> FIXED_BLOCK_SHIFT, slot->blocks[axis] - 1);
-        int beyond = ((to - REACH) >> FIXED_BLOCK_SHIFT > first) & (first < slot->blocks[axis] - 1);
-        next[axis] = -beyond & stride;
-        codes += first * stride;
-        stride *= slot->blocks[axis];
-    }
-    ptrdiff_t along = cursor->tap->axis == 0 ? next[1] : next[0],
-              across = cursor->tap->axis == 2 ? next[1] : next[2];
-    int least_code = codes[0], greatest_code = codes[1];
+    _Static_assert(ZG_RUN_ROOM == 4, "a lane for each sample is a lane for each block");
+    const zg_slot *slot = passage.slot;
+    vi index = splat_int(0), lanes = lane_numbers();
     ZG_UNROLLED (i, 3) {
-        const uint16_t *other = codes + (i == 1 ? 0 : along) + (i == 0 ? 0 : across);
-        least_code = other[0] < least_code ? other[0] : least_code;
-        greatest_code = other[1] > greatest_code ? other[1] : greatest_code;
+        int axis = 2 - i, step = passage.tap->sheet_step[axis], travel = (count - 1) * step;
+        int from = low_on_sheet(passage, axis, sheet) + (travel < 0 ? travel : 0) + REACH;
+        int more = passage.track->width[axis] + __builtin_abs(travel) - 2 * REACH;
+        vi further = lanes >> (axis == 1 ? passage.tap->axis != 0 : axis / 2) & 1;
+        vi place = (lanes >> 2) * (count * step) + from + further * (more > 0 ? more : 0);
+        index =
+            index * slot->blocks[axis] + held(place >> FIXED_BLOCK_SHIFT, slot->blocks[axis] - 1);
     }
-    *low = decode_bound(slot, splat_int(least_code));
-    *high = decode_bound(slot, splat_int(greatest_code));
+    decode_bounds(slot, gather_32((const uint8_t *)slot + slot->bounds_at, index), low, high);
 }
 
 #endif

@@ -141,8 +141,10 @@ ZG_INLINE vi block_word(const zg_cursor *cursor, const vf voxel[3]) {
     return gather_32((ZG_GLOBAL const uint8_t *)slot + slot->bounds_at, index);
 }
 
-ZG_INLINE vf decode_bound(ZG_GLOBAL const zg_slot *slot, vi code) {
-    return vfma(to_float(code), splat(slot->bound_step), splat(slot->bound_base)) + slot->bias;
+ZG_INLINE void decode_bounds(ZG_GLOBAL const zg_slot *slot, vi word, vf *low, vf *high) {
+    vf step = splat(slot->bound_step), base = splat(slot->bound_base);
+    *low = vfma(to_float(word & 0xffff), step, base) + slot->bias;
+    *high = vfma(to_float(high_half(word)), step, base) + slot->bias;
 }
 
 /* Data values that bound every sample of a run whose middle is at k. */
@@ -157,9 +159,7 @@ ZG_INLINE void run_bounds(const zg_cursor *cursor, vf k, vf *low, vf *high) {
     cursor_position(cursor, k, voxel);
     ZG_EACH_AXIS (axis)
         voxel[axis] = vfloor(voxel[axis]);
-    vi word = block_word(cursor, voxel);
-    *low = decode_bound(slot, word & 0xffff);
-    *high = decode_bound(slot, high_half(word));
+    decode_bounds(slot, block_word(cursor, voxel), low, high);
 }
 
 /* Ids are two words from the chunk to the pick, and never floats. */

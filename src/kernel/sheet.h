@@ -12,6 +12,35 @@
 #define ZG_WEIGHT_BITS 15
 #define ZG_WEIGHT_UNIT (ZG_FIXED_ONE >> ZG_WEIGHT_BITS)
 
+/* Parallel rays in fixed point: each lane meets the packet's sheet 0 at low + spread. */
+typedef struct {
+    vi spread[3];
+    int low[3];
+    int width[3]; /* no spread is greater */
+    int window;   /* the shape that holds them (window.h) */
+    bool close;   /* else the spreads have wrapped around, and `width` means nothing */
+    bool shares_bounds;
+} zg_track;
+
+/* A tap's rays in one slot. */
+typedef struct {
+    ZG_GLOBAL const zg_tap *tap;
+    ZG_GLOBAL const zg_slot *slot;
+    const zg_track *track;
+} zg_passage;
+
+ZG_INLINE bool is_on_sheets(zg_passage passage) {
+    return ZG_MAY(ZG_WITH_SHEETS) &&
+           (!ZG_MAY(ZG_WITH_LOOSE_SAMPLES) ||
+            (passage.tap->axis != ZG_NO_AXIS && is_own_level(passage.slot, passage.tap)));
+}
+
+/* Where the track's `low` is in the slot, on a sheet. */
+ZG_INLINE int low_on_sheet(zg_passage passage, int axis, int sheet) {
+    return WRAPPED(WRAPPED(passage.track->low[axis], passage.slot->corner[axis], -ZG_FIXED_ONE),
+                   sheet, passage.tap->sheet_step[axis]);
+}
+
 ZG_INLINE vf fixed_weight(vi position) {
     return from_bits((position & (ZG_FIXED_ONE - ZG_WEIGHT_UNIT)) | to_bits(splat(1))) - 1.0f;
 }
@@ -38,7 +67,7 @@ ZG_INLINE int across_of(int axis) {
 /* As mix_corners, but in the order of a CPU's windows: along rows, across them, and between planes.
  */
 ZG_INLINE vf mix_on_sheet(int stored, int axis, vf corners[8], const vf weight[3]) {
-    if (ZG_LANES == 1 || axis == 2)
+    if (axis == 2)
         return mix_corners(stored, corners, weight, 3);
     vf turned[8], weights[3] = {weight[along_of(axis)], weight[2], weight[axis]};
     ZG_UNROLLED (i, 8)
@@ -47,18 +76,17 @@ ZG_INLINE vf mix_on_sheet(int stored, int axis, vf corners[8], const vf weight[3
     return mix_corners(stored, turned, weights, 3);
 }
 
-ZG_INLINE vf gather_on_sheet(const zg_cursor *cursor, int stored, int sheet, vm lanes) {
-    ZG_GLOBAL const zg_slot *slot = cursor->slot;
+ZG_INLINE vf gather_on_sheet(zg_passage passage, int stored, int sheet, vm lanes) {
+    ZG_GLOBAL const zg_slot *slot = passage.slot;
     vi voxel[3];
     vf weight[3], corners[8];
     ZG_EACH_AXIS (axis) {
-        vi position = cursor->track->spread[axis] +
-                      WRAPPED(cursor->low[axis], sheet, cursor->tap->sheet_step[axis]);
+        vi position = passage.track->spread[axis] + low_on_sheet(passage, axis, sheet);
         voxel[axis] = position >> ZG_FIXED_BITS;
         weight[axis] = fixed_weight(position);
     }
     gather_corners(slot, stored, index_in_slot(slot, voxel, 3, 1, lanes), 3, corners);
-    return mix_on_sheet(stored, cursor->tap->axis, corners, weight) + slot->bias;
+    return mix_on_sheet(stored, passage.tap->axis, corners, weight) + slot->bias;
 }
 
 #endif

@@ -40,28 +40,11 @@ ZG_INLINE ZG_GLOBAL const zg_slot *slot_at(zg_packet packet, int number) {
     return (ZG_GLOBAL const zg_slot *)(packet.memory->atlas + (size_t)number * ZG_SLOT_UNIT);
 }
 
-/* Parallel rays in fixed point: each lane meets the packet's sheet 0 at low + spread. */
-typedef struct {
-    vi spread[3];
-    int low[3];
-    int width[3]; /* no spread is greater */
-    int window;   /* the shape that holds them (window.h) */
-    bool close;   /* else the spreads have wrapped around, and `width` means nothing */
-    bool shares_bounds;
-} zg_track;
-
 /* Rays as one slot sees them: sample k is at slot coordinate whole + (part + k * step). */
 typedef struct {
     ZG_GLOBAL const zg_slot *slot;
     vi whole[3];
     vf part[3], step[3];
-
-    /* For runs of samples. */
-    ZG_GLOBAL const zg_tap *tap;
-    const zg_track *track;
-    int low[3]; /* the track's, within the slot */
-    bool on_sheets;
-    bool at_end; /* a sample of the segment is moved onto its chord's end */
 } zg_cursor;
 
 ZG_INLINE bool is_own_level(ZG_GLOBAL const zg_slot *slot, ZG_GLOBAL const zg_tap *tap) {

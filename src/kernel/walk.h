@@ -8,7 +8,6 @@
 #define ZG_KERNEL_WALK_H
 
 #include "kernel/ray.h"
-#include "kernel/sheet.h"
 #if ZG_LANES > 1
 #include "kernel/rigid.h"
 #endif
@@ -27,8 +26,9 @@ typedef struct {
     vm lanes;   /* of the segment */
     vm waiting; /* for a brick that is not in the table */
     int column, row;
-    float lead;     /* the first sheet that the segment has a sample on */
-    int entry;      /* of the first tap; the others' are in their rays */
+    int lead,
+        trail; /* the first sheet that the segment has a sample on, and the one after the last */
+    int entry; /* of the first tap; the others' are in their rays */
     vf first, stop; /* the segment's samples, which end before `stop`; for other lanes, the next */
     vf end;         /* of each ray */
     vf phase, skew; /* sample k is at k - phase along the ray, and on sheet k + skew */
@@ -41,11 +41,6 @@ typedef struct {
     ZG_GLOBAL const zg_cast *cast;
     ZG_GLOBAL const zg_tap *taps;
     zg_bundle *bundle;
-    zg_cursor cursor; /* if simple */
-#ifdef ZG_HAS_WINDOW
-    zg_window_sampler *sampler; /* and its windows */
-    zg_windows windows;
-#endif
 } zg_walk;
 
 #define ZG_WALK_TAPS(walk, simple) ((simple) ? 1 : ZG_TAPS((walk)->cast))
@@ -65,6 +60,10 @@ ZG_INLINE bool has_surface(const zg_walk *walk) {
 
 ZG_INLINE bool is_parallel(const zg_walk *walk) {
     return !ZG_MAY(ZG_WITH_PERSPECTIVE) || walk->cast->spread == 0;
+}
+
+ZG_INLINE int run_length(const zg_walk *walk) {
+    return walk->cast->run < ZG_RUN_ROOM ? walk->cast->run : ZG_RUN_ROOM;
 }
 
 ZG_INLINE vf depth_of(const zg_walk *walk, vf k) {
@@ -97,7 +96,7 @@ ZG_INLINE void set_track(const zg_walk *walk, int t, int first_sheet) {
         ray->track.spread[axis] = place - lane_of(place, 0);
     }
 #if ZG_LANES > 1
-    measure_track(&ray->track, tap, ray->whole, walk->bundle->skew, walk->cast->run);
+    measure_track(&ray->track, tap, ray->whole, walk->bundle->skew, run_length(walk));
 #endif
 #ifdef ZG_HAS_WINDOW
     ray->track.window = choose_window(&ray->track, tap->axis);
@@ -184,6 +183,13 @@ ZG_INLINE int entry_of(const zg_walk *walk, int t) {
     return t == 0 ? walk->bundle->entry : walk->bundle->rays[t].entry;
 }
 
+ZG_INLINE bool is_resident(const zg_walk *walk, int t, int entry, bool simple) {
+    for (int channel = 0; channel < (simple ? 1 : walk->taps[t].channel_count); channel++)
+        if (slot_number(walk->packet, walk->taps + t, channel, entry) == ZG_NO_SLOT)
+            return false;
+    return true;
+}
+
 /* Finds each tap's entry for the leader. False if a brick is missing. */
 ZG_INLINE bool enter_bricks(const zg_walk *walk, zg_segment *segment, bool every_voxel,
                             bool simple) {
@@ -195,8 +201,7 @@ ZG_INLINE bool enter_bricks(const zg_walk *walk, zg_segment *segment, bool every
         if (!drawn && (simple || follow_tap(segment, &walk->bundle->rays[t]))) {
             drawn = true;
             entry = follow_entry(walk, segment, t, every_voxel);
-            for (int channel = 0; channel < (simple ? 1 : tap->channel_count); channel++)
-                resident = resident && slot_number(walk->packet, tap, channel, entry) != ZG_NO_SLOT;
+            resident = resident && is_resident(walk, t, entry, simple);
         }
         if (t == 0)
             walk->bundle->entry = entry;
@@ -218,11 +223,13 @@ ZG_INLINE bool next_segment(const zg_walk *walk, bool every_voxel, bool simple) 
         if (!any_lane(segment.lanes))
             return false;
         vf sheet = segment.first + bundle->skew;
-        bundle->lead = least_of(sheet, segment.lanes);
-        segment.leader = first_lane(segment.lanes & le(sheet, splat(bundle->lead)));
+        float lead = least_of(sheet, segment.lanes);
+        segment.leader = first_lane(segment.lanes & le(sheet, splat(lead)));
         bool resident = enter_bricks(walk, &segment, every_voxel, simple);
         bool waits = !resident && !walk->cast->skip_missing;
         bundle->stop = segment.stop;
+        bundle->lead = (int)lead;
+        bundle->trail = (int)greatest_of(segment.stop + bundle->skew, segment.lanes);
         bundle->lanes = waits ? no_lanes() : segment.lanes;
         if (waits)
             bundle->waiting |= segment.lanes;
@@ -242,63 +249,26 @@ ZG_INLINE ZG_GLOBAL const zg_slot *tap_slot(const zg_walk *walk, int t, int chan
                    walk->packet.memory->words[tap->table_at + channel * tap->table_size + entry]);
 }
 
-ZG_INLINE void aim_at_slot(const zg_walk *walk, int t, ZG_GLOBAL const zg_slot *slot,
-                           zg_cursor *cursor) {
+ZG_INLINE zg_passage passage_of(const zg_walk *walk, int t, int channel, bool simple) {
+    zg_passage passage = {walk->taps + t, tap_slot(walk, t, channel, simple),
+                          &walk->bundle->rays[t].track};
+    return passage;
+}
+
+/* Visits the taps that draw a channel in this segment. */
+#define ZG_EACH_TAP(t, walk, channel, simple)                                                      \
+    for (int t = 0; (t) < ZG_WALK_TAPS(walk, simple); (t)++)                                       \
+        if ((simple) || tap_slot(walk, t, channel, false))
+
+ZG_INLINE zg_cursor cursor_of(const zg_walk *walk, int t, int channel, bool simple) {
     const zg_ray *ray = &walk->bundle->rays[t];
+    zg_cursor cursor;
     vf step[3];
     ZG_EACH_AXIS (axis)
         step[axis] = lattice_step(walk->packet, walk->cast, walk->taps[t].lattice + axis);
-    aim_cursor(cursor, walk->taps + t, slot, ray->whole, ray->part, step);
-    cursor->tap = walk->taps + t;
-    cursor->track = &ray->track;
-    ZG_EACH_AXIS (axis)
-        cursor->low[axis] = WRAPPED(ray->track.low[axis], slot->corner[axis], -ZG_FIXED_ONE);
-    cursor->on_sheets = ZG_MAY(ZG_WITH_SHEETS) &&
-                        (!ZG_MAY(ZG_WITH_LOOSE_SAMPLES) ||
-                         (cursor->tap->axis != ZG_NO_AXIS && is_own_level(slot, cursor->tap)));
-    const zg_bundle *bundle = walk->bundle;
-    cursor->at_end = any_lane(bundle->lanes &
-                              (lt(bundle->first, ray->near) | lt(ray->far, bundle->stop - 1.0f)));
-}
-
-/* Comes before a segment's samples. */
-ZG_INLINE void open_segment(zg_walk *walk, bool simple) {
-    if (!simple)
-        return;
-    aim_at_slot(walk, 0, tap_slot(walk, 0, 0, true), &walk->cursor);
-#ifdef ZG_HAS_WINDOW
-    walk->sampler = walk->cursor.on_sheets
-                        ? open_windows(&walk->cursor, walk->packet.memory->turned, &walk->windows)
-                        : NULL;
-#endif
-}
-
-/* A cursor on what tap t gives a channel in this segment, made in `room`; or NULL. */
-ZG_INLINE const zg_cursor *tap_cursor(const zg_walk *walk, int t, int channel, zg_cursor *room,
-                                      bool simple) {
-    if (simple)
-        return &walk->cursor;
-    ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, channel, false);
-    if (!slot)
-        return 0;
-    aim_at_slot(walk, t, slot, room);
-    return room;
-}
-
-/* Bounds on a channel in the whole segment. False if the channel is not drawn here. */
-ZG_INLINE bool segment_bounds(const zg_walk *walk, int channel, vf *low, vf *high, bool simple) {
-    bool drawn = false;
-    *low = splat(INFINITY);
-    *high = splat(-INFINITY);
-    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
-        ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, channel, simple);
-        if (!simple && !slot)
-            continue;
-        drawn = true;
-        *low = vmin(splat(slot->low + slot->bias), *low);
-        *high = vmax(splat(slot->high + slot->bias), *high);
-    }
-    return drawn;
+    aim_cursor(&cursor, walk->taps + t, tap_slot(walk, t, channel, simple), ray->whole, ray->part,
+               step);
+    return cursor;
 }
 
 #endif

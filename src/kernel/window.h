@@ -10,37 +10,16 @@
 /* Pairs are multiplied as signed numbers, so voxels that use their top bit take more work. */
 enum { AS_BYTES, AS_15_BITS, AS_16_BITS, WINDOW_TYPES, NO_WINDOW = -1 };
 
-/* A packet's way through a slot's voxels, with its axes in the order along, across, deep. */
+/* A packet's window on each sheet of a span. */
 typedef struct {
+    _Alignas(vi) int offset[ZG_SPAN_ROOM];         /* of its first voxel, in bytes */
+    int along[ZG_SPAN_ROOM], across[ZG_SPAN_ROOM]; /* the track's `low` within it */
+    float deep[ZG_SPAN_ROOM];                      /* the weight of its second plane */
+    const vi *spread[2];
     const uint8_t *voxels;
     size_t row, plane; /* strides in bytes */
-    int low[3], step[3], size[3];
-    const vi *spread[2];
     float bias;
 } zg_windows;
-
-/* One window, and where its corner puts the packet's. */
-typedef struct {
-    const uint8_t *first;
-    int low[3];
-} zg_window;
-
-/* A window stays inside the slot, as the lanes that count do. It may stick out at the ends of its
- * rows. */
-ZG_INLINE zg_window place_window(const zg_windows *windows, int sheet, int stored, int rows,
-                                 int planes) {
-    zg_window window;
-    int at[3];
-    ZG_EACH_AXIS (axis) {
-        int low = windows->low[axis] + sheet * windows->step[axis];
-        int last = windows->size[axis] - (axis == 0 ? 1 : axis == 1 ? rows : planes);
-        at[axis] = held(low >> ZG_FIXED_BITS, last);
-        window.low[axis] = low - at[axis] * ZG_FIXED_ONE;
-    }
-    window.first =
-        windows->voxels + (at[0] << stored) + at[1] * windows->row + at[2] * windows->plane;
-    return window;
-}
 
 typedef struct {
     zg_deal deal;
@@ -48,8 +27,9 @@ typedef struct {
     vf across;
 } zg_weights;
 
-ZG_INLINE zg_weights weigh_window(const zg_windows *windows, const zg_window *window, int width) {
-    vi along = *windows->spread[0] + window->low[0], across = *windows->spread[1] + window->low[1];
+ZG_INLINE zg_weights weigh_window(const zg_windows *windows, size_t i, int width) {
+    vi along = *windows->spread[0] + windows->along[i];
+    vi across = *windows->spread[1] + windows->across[i];
     return (zg_weights){deal_of(along, across, width), pair_weights(along), fixed_weight(across)};
 }
 
@@ -72,43 +52,38 @@ ZG_INLINE vf unscaled(const zg_windows *windows, vf mixed) {
     return vfma(mixed, splat(1.0f / PAIR_SCALE), splat(windows->bias));
 }
 
-typedef void zg_window_sampler(const zg_windows *restrict windows, int sheet, int count,
+typedef void zg_window_sampler(const zg_windows *restrict windows, zg_set wanted,
                                vf *restrict values);
 
-ZG_INLINE void sample_slanted(const zg_windows *restrict windows, int sheet, int count,
+ZG_INLINE void sample_slanted(const zg_windows *restrict windows, zg_set wanted,
                               vf *restrict values, int type, int width, int rows) {
-    for (int i = 0; i < count; i++) {
-        zg_window window = place_window(windows, sheet + i, type != AS_BYTES, rows, 2);
-        zg_weights weights = weigh_window(windows, &window, width);
+    do {
+        size_t i = first_of(wanted);
+        zg_weights weights = weigh_window(windows, i, width);
         vf mixed[2];
         ZG_UNROLLED (side, 2)
-            mixed[side] = mix_window(window.first + side * windows->plane, windows->row, &weights,
-                                     type, width, rows);
-        values[i] =
-            unscaled(windows, vlerp(mixed[0], mixed[1], fixed_weight(splat_int(window.low[2]))));
-    }
+            mixed[side] = mix_window(windows->voxels + windows->offset[i] + side * windows->plane,
+                                     windows->row, &weights, type, width, rows);
+        values[i] = unscaled(windows, vlerp(mixed[0], mixed[1], splat(windows->deep[i])));
+    } while (wanted &= wanted - 1);
 }
 
 /* Rays that go from one plane of voxels to the same place in the next keep their weights. */
-ZG_INLINE void sample_straight(const zg_windows *restrict windows, int sheet, int count,
+ZG_INLINE void sample_straight(const zg_windows *restrict windows, zg_set wanted,
                                vf *restrict values, int type, int width, int rows) {
-    zg_window window = place_window(windows, sheet, type != AS_BYTES, rows, 1);
-    zg_weights weights = weigh_window(windows, &window, width);
-    int sense = windows->step[2] >> ZG_FIXED_BITS;
-    int start = (windows->low[2] + sheet * windows->step[2]) >> ZG_FIXED_BITS;
-    const uint8_t *first = window.first - held(start, windows->size[2] - 1) * windows->plane;
-    for (int i = 0; i < count; i++)
-        values[i] =
-            unscaled(windows, mix_window(first + held(start + i * sense, windows->size[2] - 1) *
-                                                     windows->plane,
-                                         windows->row, &weights, type, width, rows));
+    zg_weights weights = weigh_window(windows, first_of(wanted), width);
+    do {
+        size_t i = first_of(wanted);
+        values[i] = unscaled(windows, mix_window(windows->voxels + windows->offset[i], windows->row,
+                                                 &weights, type, width, rows));
+    } while (wanted &= wanted - 1);
 }
 
 /* One small function for each way, type and shape of window. */
 #define ZG_SAMPLER(how, type, width, rows)                                                         \
-    static void how##_##type##_##width##_##rows(const zg_windows *restrict windows, int sheet,     \
-                                                int count, vf *restrict values) {                  \
-        sample_##how(windows, sheet, count, values, type, width, rows);                            \
+    static void how##_##type##_##width##_##rows(const zg_windows *restrict windows, zg_set wanted, \
+                                                vf *restrict values) {                             \
+        sample_##how(windows, wanted, values, type, width, rows);                                  \
     }
 #define ZG_SAMPLER_NAME(how, type, width, rows) how##_##type##_##width##_##rows,
 #define ZG_EACH_TYPE(EACH, how, width, rows)                                                       \
@@ -141,30 +116,56 @@ ZG_INLINE bool is_straight(const zg_tap *tap) {
            ((tap->sheet_start + ZG_WEIGHT_UNIT / 2) & (ZG_FIXED_ONE - 1)) < ZG_WEIGHT_UNIT;
 }
 
-/* Returns the sampler for a segment on sheets, or NULL if it has to be gathered. */
-ZG_FUNCTION zg_window_sampler *open_windows(const zg_cursor *cursor, zg_turned *turned,
-                                            zg_windows *windows) {
-    const zg_slot *slot = cursor->slot;
-    int shape = cursor->track->window, axis = cursor->tap->axis;
-    const int axes[3] = {along_of(axis), across_of(axis), axis};
-    if (shape == NO_WINDOW || slot->stored > ZG_STORED_U16 ||
-        slot->size[axes[1]] < WINDOW_SHAPES[shape].rows ||
-        !(windows->voxels = axis == 0 ? turned_voxels(turned, slot) : slot_voxels(slot)))
-        return NULL;
-    ZG_EACH_AXIS (i) {
-        windows->low[i] = cursor->low[axes[i]];
-        windows->step[i] = cursor->tap->sheet_step[axes[i]];
-        windows->size[i] = slot->size[axes[i]];
+ZG_INLINE bool has_windows(zg_passage passage) {
+    int shape = passage.track->window;
+    return shape != NO_WINDOW && passage.slot->stored <= ZG_STORED_U16 &&
+           passage.slot->size[across_of(passage.tap->axis)] >= WINDOW_SHAPES[shape].rows;
+}
+
+/* A window stays inside the slot, as the lanes that count do. It may stick out at the ends of its
+ * rows. */
+ZG_INLINE void place_windows(zg_windows *windows, zg_passage passage, const int axes[3], int stored,
+                             int sheet, int run, zg_set wanted) {
+    int extent[3] = {1, WINDOW_SHAPES[passage.track->window].rows, 2};
+    vi lanes = lane_numbers(), sheets = (lanes >> 2) * run + (lanes & 3);
+    for (int i = 0; i < ZG_SPAN_ROOM && wanted >> i; i += ZG_LANES) {
+        vi at[3], within[3];
+        ZG_EACH_AXIS (n) {
+            vi low =
+                sheets * passage.tap->sheet_step[axes[n]] + low_on_sheet(passage, axes[n], sheet);
+            at[n] = held(low >> ZG_FIXED_BITS, passage.slot->size[axes[n]] - extent[n]);
+            within[n] = low - (at[n] << ZG_FIXED_BITS);
+        }
+        *(vi *)(windows->offset + i) =
+            (at[0] << stored) + at[1] * (int)windows->row + at[2] * (int)windows->plane;
+        *(vi *)(windows->along + i) = within[0];
+        *(vi *)(windows->across + i) = within[1];
+        *(vf *)(windows->deep + i) = fixed_weight(within[2]);
+        sheets += ZG_LANES / ZG_RUN_ROOM * run;
     }
+}
+
+/* Takes the `wanted` samples of runs of `run` sheets. False if they have to be gathered. */
+ZG_INLINE bool sample_windows(zg_passage passage, zg_turned *turned, int sheet, int run,
+                              zg_set wanted, vf *values) {
+    const zg_slot *slot = passage.slot;
+    const int axis = passage.tap->axis, axes[3] = {along_of(axis), across_of(axis), axis};
+    zg_windows windows;
+    if (!has_windows(passage) ||
+        !(windows.voxels = axis == 0 ? turned_voxels(turned, slot) : slot_voxels(slot)))
+        return false;
     ZG_UNROLLED (i, 2)
-        windows->spread[i] = &cursor->track->spread[axes[i]];
+        windows.spread[i] = &passage.track->spread[axes[i]];
     bool bytes = slot->stored == ZG_STORED_U8 && axis != 0; /* turned voxels are 16 bits wide */
     size_t line = (size_t)slot->size[axes[0]] << !bytes, area = line * slot->size[1 + (axis == 0)];
-    windows->row = axis == 1 ? area : line;
-    windows->plane = axis == 1 ? line : area;
-    windows->bias = slot->bias;
+    windows.row = axis == 1 ? area : line;
+    windows.plane = axis == 1 ? line : area;
+    windows.bias = slot->bias;
+    place_windows(&windows, passage, axes, !bytes, sheet, run, wanted);
     int type = bytes ? AS_BYTES : slot->high <= INT16_MAX ? AS_15_BITS : AS_16_BITS;
-    return WINDOW_SAMPLERS[(2 * shape + is_straight(cursor->tap)) * WINDOW_TYPES + type];
+    WINDOW_SAMPLERS[(2 * passage.track->window + is_straight(passage.tap)) * WINDOW_TYPES + type](
+        &windows, wanted, values);
+    return true;
 }
 
 #endif

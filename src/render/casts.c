@@ -86,7 +86,7 @@ static void set_step(zg_cast_plan *cast, const zg_plan *plan) {
     cast->step =
         1 / (fastest * (cast->kind == ZG_STEP_LABEL_RAYS ? 1 : plan->scene->steps_per_voxel));
     double gaps = 2 * (ZG_BLOCK_REACH - 0.02) / (fastest_on_axis * cast->step);
-    cast->run = (int)fmin(gaps + 1, ZG_RUN_ROOM);
+    cast->run = (int)fmin(gaps + 1, INT16_MAX);
 }
 
 /* Parallel rays are sampled on sheets across the axis that they move along fastest. The step along

@@ -60,12 +60,15 @@ static bool make_room(int **buffer, size_t *room, size_t words) {
 }
 
 /* Words for each pixel of a tile; 0 if the job casts no rays. */
-static int bundle_words(const zg_job *job) {
+static int bundle_words(const zg_job *job, bool *beamed) {
     int most = 0;
+    *beamed = true;
     for (int i = 0; i < job->step_count; i++) {
         const zg_cast *cast = (const zg_cast *)(job->words + job->steps[i]);
-        if (ZG_STEP_CASTS_RAYS(job->words[job->steps[i]]))
-            most = ZG_MAX(most, ZG_BUNDLE_WORDS + ZG_RAY_WORDS * cast->tap_count);
+        if (!ZG_STEP_CASTS_RAYS(job->words[job->steps[i]]))
+            continue;
+        most = ZG_MAX(most, ZG_BUNDLE_WORDS + ZG_RAY_WORDS * cast->tap_count + ZG_BEAM_WORDS);
+        *beamed &= is_beamed(cast);
     }
     return most;
 }
@@ -73,8 +76,9 @@ static int bundle_words(const zg_job *job) {
 static zg_status run_job(zg_device *device, const zg_job *job, const zg_io *io, bool *waiting,
                          zg_error *err) {
     cpu_device *cpu = (cpu_device *)device;
-    int bundle = bundle_words(job), flag = 0;
-    int columns = bundle ? ZG_CPU_TILE_PIXELS / 64 : 256, rows = bundle ? 64 : 16;
+    bool beamed = false;
+    int bundle = bundle_words(job, &beamed), flag = 0, columns = beamed ? 256 : 128;
+    int rows = bundle ? (beamed ? ZG_BEAMED_PIXELS : ZG_QUEUED_PIXELS) / columns : 16;
     /* Large tiles share the most bricks, but every thread needs several to stay busy to the end. */
     while (bundle && columns > 32 &&
            (int64_t)job->width * job->height <

@@ -1,0 +1,114 @@
+/* Which bricks and runs can change a result. Skipping the others is exact. */
+#ifndef ZG_KERNEL_SKIP_H
+#define ZG_KERNEL_SKIP_H
+
+#include "kernel/look.h"
+#include "kernel/run.h"
+
+/* What a mode looks for in a channel. `kind` is a constant. */
+typedef struct {
+    int kind, channel;
+    vf best; /* so far, of an extreme */
+} zg_search;
+
+ZG_INLINE zg_search search_for(int kind, int channel) {
+    zg_search search = {kind, channel, splat(0)};
+    return search;
+}
+
+ZG_INLINE vm can_matter(const zg_walk *walk, zg_search search, vf low, vf high) {
+    ZG_GLOBAL const zg_look *look = look_of(walk, search.channel);
+    if (search.kind == ZG_STEP_EXTREME)
+        return lt(search.best, walk->cast->sign > 0 ? high : -low);
+    if (search.kind == ZG_STEP_ISO)
+        return le(splat(look->threshold), high);
+    return search.kind == ZG_STEP_MEAN ? all_lanes() : can_show(look, low, high);
+}
+
+/* Bounds on a channel in the whole segment. Returns how many taps draw it here. */
+ZG_INLINE int segment_bounds(const zg_walk *walk, int channel, vf *low, vf *high, bool simple) {
+    int taps = 0;
+    *low = splat(INFINITY);
+    *high = splat(-INFINITY);
+    ZG_EACH_TAP (t, walk, channel, simple) {
+        ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, channel, simple);
+        *low = vmin(splat(slot->low + slot->bias), *low);
+        *high = vmax(splat(slot->high + slot->bias), *high);
+        taps++;
+    }
+    return taps;
+}
+
+ZG_INLINE vm bricks_matter(const zg_walk *walk, zg_search search, bool simple) {
+    vf low, high;
+    return segment_bounds(walk, search.channel, &low, &high, simple)
+               ? can_matter(walk, search, low, high)
+               : no_lanes();
+}
+
+ZG_INLINE vm run_matters(const zg_walk *walk, const zg_run *run, zg_search search, bool simple) {
+    vf low = splat(INFINITY), high = splat(-INFINITY);
+    ZG_EACH_TAP (t, walk, search.channel, simple) {
+        const zg_ray *ray = &walk->bundle->rays[t];
+        zg_cursor cursor = cursor_of(walk, t, search.channel, simple);
+        vf ends = vclamp(run->first, ray->near, ray->far) + vclamp(run->last, ray->near, ray->far);
+        vf tap_low, tap_high;
+        run_bounds(&cursor, ends * 0.5f, &tap_low, &tap_high);
+        low = simple ? tap_low : vmin(tap_low, low);
+        high = simple ? tap_high : vmax(tap_high, high);
+    }
+    return run->lanes & can_matter(walk, search, low, high);
+}
+
+#if ZG_LANES > 1
+/* Keeps the `runs` that matter to the packet as a whole. False if it is not rigid enough to tell.
+ */
+ZG_INLINE bool skip_together(const zg_walk *walk, const zg_run *span, zg_search search,
+                             zg_set *runs, bool simple) {
+    vf least_value, greatest_value;
+    bool blended = segment_bounds(walk, search.channel, &least_value, &greatest_value, simple) > 1;
+    search.best = splat(least_of(search.best, span->lanes));
+    int run = run_length(walk);
+    zg_set blocks = 0;
+    ZG_EACH_TAP (t, walk, search.channel, simple) {
+        zg_passage passage = passage_of(walk, t, search.channel, simple);
+        if (!is_on_sheets(passage) || !passage.track->shares_bounds ||
+            passage.slot->bounds_at == 0 || meets_ends(span, &walk->bundle->rays[t]))
+            return false;
+        for (int i = 0; i < ZG_SPAN_ROOM && *runs >> i; i += ZG_LANES) {
+            vf low, high;
+            packet_bounds(passage, span->sheet + i / ZG_RUN_ROOM * run, run, &low, &high);
+            /* A blend of two values that do not matter can. */
+            blocks |= (zg_set)mask_bits(can_matter(walk, search, blended ? least_value : low, high))
+                      << i;
+        }
+    }
+    blocks |= blocks >> 2;
+    *runs &= blocks | blocks >> 1;
+    return true;
+}
+#endif
+
+/* The runs of a span that matter. Lanes to which none does may leave the span. */
+ZG_INLINE zg_set runs_that_matter(const zg_walk *walk, zg_run *span, zg_search search,
+                                  bool simple) {
+    zg_set runs = samples_of(walk, span) & (ZG_SPAN_RUNS > 1 ? ZG_ALL_RUNS : 1), kept = 0;
+    if (!simple && !any_lane(span->lanes & bricks_matter(walk, search, false)))
+        return 0;
+    if (search.kind == ZG_STEP_MEAN)
+        return runs;
+#if ZG_LANES > 1
+    if (skip_together(walk, span, search, &runs, simple))
+        return runs;
+#endif
+    vm lanes = no_lanes();
+    for (zg_run run; take_run(walk, span, &runs, &run);) {
+        vm matters = run_matters(walk, &run, search, simple);
+        kept |= (zg_set)any_lane(matters) << run.at;
+        lanes |= matters;
+    }
+    span->lanes = lanes;
+    return kept;
+}
+
+#endif
