@@ -49,14 +49,18 @@ ZG_INLINE vf shade_fog(ZG_GLOBAL const zg_look *look, const vf normal[3]) {
 
 ZG_INLINE void shade_run(const zg_walk *walk, const zg_run *run, int channel,
                          const zg_samples *samples, const vf *halvings, vf *shares, bool simple) {
-    ZG_SAMPLE_LOOP (i) {
-        vm thick = lt(splat(0), halvings[i]);
-        vf normal[3];
-        if (!any_lane(thick))
-            continue;
-        channel_gradient(walk, channel, sample_place(run, samples, i), thick, normal, simple);
-        shares[i] *= choose(thick, shade_fog(look_of(walk, channel), normal), splat(0));
-    }
+    zg_run thick = *run;
+    thick.at = 0;
+    thick.lanes = no_lanes();
+    ZG_EACH_SAMPLE (i)
+        thick.lanes |= lt(splat(0), halvings[i]);
+    if (!any_lane(thick.lanes))
+        return;
+    vf normals[ZG_RUN_ROOM][3];
+    run_gradients(walk, channel, &thick, samples, normals, simple);
+    ZG_SAMPLE_LOOP (i)
+        shares[i] *= choose(lt(splat(0), halvings[i]),
+                            shade_fog(look_of(walk, channel), normals[i]), splat(0));
 }
 
 /* A lone channel's colour needs no weight. */
@@ -122,7 +126,7 @@ ZG_INLINE void add_glow(const zg_walk *walk, bool simple) {
     zg_veil veil = read_veil(walk);
     ZG_UNROLLED (i, ZG_PICTURE_PLANES)
         glow[i] = walk->bundle->sums[i];
-    for (zg_run run, span = before_spans(walk); next_span(walk, &span);) {
+    for (zg_run run, span = before_spans(walk, ZG_SPAN_RUNS); next_span(walk, &span);) {
         zg_fog fogs[ZG_SPAN_RUNS];
         zg_set foggy = 0;
         for (int channel = 0; channel < ZG_WALK_CHANNELS(walk, simple); channel++) {

@@ -44,8 +44,7 @@ ZG_INLINE void run_tile(const zg_memory *shared, int kind, int step_at, int colu
         return start_march(walk, kind, simple);                                                    \
     }                                                                                              \
     ZG_FUNCTION void draw_##name(const zg_walk *walk) {                                            \
-        zg_walk own = *walk;                                                                       \
-        draw_segment(&own, kind, simple);                                                          \
+        draw_segment(walk, kind, simple);                                                          \
     }                                                                                              \
     static void name(const zg_memory *memory, int step_at, int columns, int rows) {                \
         sweep_tile(                                                                                \

@@ -15,11 +15,11 @@ static inline int is_beamed(const zg_cast *cast) {
  * beams. */
 enum { ZG_BUNDLE_WORDS = 16, ZG_RAY_WORDS = 17, ZG_BEAM_WORDS = 7 };
 
-enum { ZG_TURNED_SLOTS = 8, ZG_TURNED_VOXELS = 40 * 40 * 40 };
+enum { ZG_TURNED_SLOTS = 8, ZG_TURNED_BYTES = 3 << 16 };
 
 /* A worker's copies of the slots in use, for window.h. */
 typedef struct zg_turned {
-    _Alignas(64) uint16_t voxels[ZG_TURNED_SLOTS][ZG_TURNED_VOXELS];
+    _Alignas(64) uint8_t voxels[ZG_TURNED_SLOTS][ZG_TURNED_BYTES];
     const zg_slot *slots[ZG_TURNED_SLOTS];
     int oldest, pays;
 } zg_turned;

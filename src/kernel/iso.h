@@ -7,10 +7,10 @@
 #define ZG_REFINEMENTS 2
 
 /* A channel's first sample in the segment that reaches its threshold; infinite if there is none.
- * Those after `limit` may be missed. */
+ * Those after `limit` may be missed. Spans are short, as all that follows a hit is wasted. */
 ZG_INLINE vf first_inside(const zg_walk *walk, int channel, vf limit, bool simple) {
     vf threshold = splat(look_of(walk, channel)->threshold), hit = splat(INFINITY);
-    for (zg_run run, span = before_spans(walk); next_span(walk, &span);) {
+    for (zg_run run, span = before_spans(walk, (ZG_SPAN_RUNS + 3) / 4); next_span(walk, &span);) {
         zg_samples samples;
         zg_set runs = sample_span(walk, &span, search_for(ZG_STEP_ISO, channel), &samples, simple);
         while (take_run(walk, &span, &runs, &run))

@@ -32,6 +32,19 @@ ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, int width, int ro
     }
 }
 
+ZG_INLINE void deal_floats(const uint8_t *first, size_t stride, int width, int rows, vi along,
+                           vi across, vf corners[4]) {
+    (void)width;
+    ZG_UNROLLED (row, rows - 1)
+        ZG_UNROLLED (i, 4) {
+            vf dealt = _mm256_permutevar8x32_ps(
+                _mm256_loadu_ps((const float *)(first + (row + i / 2) * stride)),
+                (__m256i)((along >> ZG_FIXED_BITS) + i % 2));
+            corners[i] =
+                row == 0 ? dealt : choose(across > (row << ZG_FIXED_BITS) - 1, dealt, corners[i]);
+        }
+}
+
 ZG_INLINE vi pair_weights(vi along) {
     __m128i middles = _mm_setr_epi8(1, 2, 1, 2, 5, 6, 5, 6, 9, 10, 9, 10, 13, 14, 13, 14);
     vi both = (vi)_mm256_shuffle_epi8((__m256i)along, _mm256_broadcastsi128_si256(middles));
@@ -44,18 +57,11 @@ ZG_INLINE vi mix_pairs(vi pairs, vi weights) {
 }
 
 typedef __m256i zg_strip;
-#define ZG_STRIP_COLUMNS 16
 #define interleave_low _mm256_unpacklo_epi16
 #define interleave_high _mm256_unpackhi_epi16
 
-ZG_INLINE zg_strip load_strip(const uint8_t *first, int stored) {
-    return stored == ZG_STORED_U8 ? _mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)first))
-                                  : _mm256_loadu_si256((const __m256i *)first);
-}
-
-ZG_INLINE void split_strip(zg_strip strip, __m128i *blocks) {
-    blocks[0] = _mm256_castsi256_si128(strip);
-    blocks[1] = _mm256_extracti128_si256(strip, 1);
+ZG_INLINE zg_strip load_strip(const uint8_t *first, size_t stride, int stored) {
+    return _mm256_set_m128i(load_row(first + stride, stored), load_row(first, stored));
 }
 
 #endif

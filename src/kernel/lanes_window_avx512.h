@@ -75,6 +75,35 @@ ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, int width, int ro
     }
 }
 
+ZG_INLINE __m512 load_float_rows(const uint8_t *first, size_t stride, int width, int count) {
+    if (width > WINDOW_SIDE)
+        return _mm512_loadu_ps(first);
+    __m512 rows = _mm512_castps256_ps512(_mm256_loadu_ps((const float *)first));
+    return count > 1 ? _mm512_insertf32x8(rows, _mm256_loadu_ps((const float *)(first + stride)), 1)
+                     : rows;
+}
+
+/* The corners of each lane's square. */
+ZG_INLINE void deal_floats(const uint8_t *first, size_t stride, int width, int rows, vi along,
+                           vi across, vf corners[4]) {
+    const int each = 16 / width;
+    vi place = (along >> ZG_FIXED_BITS) + (across >> ZG_FIXED_BITS) * width;
+    ZG_UNROLLED (part, (rows + 2 * each - 1) / (2 * each)) {
+        int row = 2 * each * part, left = rows - row;
+        __m512 top = load_float_rows(first + row * stride, stride, width, left), bottom = top;
+        if (left > each)
+            bottom = load_float_rows(first + (row + each) * stride, stride, width, left - each);
+        int count = left == 1 ? 2 : 4; /* the last row is no square's top */
+        ZG_UNROLLED (i, count) {
+            int corner = 3 - i, below = corner / 2 * width;
+            vf dealt = _mm512_permutex2var_ps(top, (__m512i)(place + below + corner % 2), bottom);
+            vm here =
+                _mm512_cmpge_epi32_mask((__m512i)place, _mm512_set1_epi32(row * width - below));
+            corners[corner] = part == 0 ? dealt : choose(here, dealt, corners[corner]);
+        }
+    }
+}
+
 ZG_INLINE vi pair_weights(vi along) {
     __m512i both = (__m512i)(((vi)repeat_bytes(along, 1) & 0x7fffffff) | 0x8000);
     return (vi)_mm512_mask_sub_epi16(both, 0xaaaaaaaa, _mm512_setzero_si512(), both);
@@ -84,22 +113,13 @@ ZG_INLINE vi mix_pairs(vi pairs, vi weights) {
     return (vi)_mm512_madd_epi16((__m512i)pairs, (__m512i)weights);
 }
 
-/* Part of a row as 16-bit words, in blocks of eight. */
+/* Eight voxels of every eighth line, as 16-bit words. */
 typedef __m512i zg_strip;
-#define ZG_STRIP_COLUMNS 32
 #define interleave_low _mm512_unpacklo_epi16
 #define interleave_high _mm512_unpackhi_epi16
 
-ZG_INLINE zg_strip load_strip(const uint8_t *first, int stored) {
-    return stored == ZG_STORED_U8 ? _mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)first))
-                                  : _mm512_loadu_si512(first);
-}
-
-ZG_INLINE void split_strip(zg_strip strip, __m128i *blocks) {
-    blocks[0] = _mm512_castsi512_si128(strip);
-    blocks[1] = _mm512_extracti32x4_epi32(strip, 1);
-    blocks[2] = _mm512_extracti32x4_epi32(strip, 2);
-    blocks[3] = _mm512_extracti32x4_epi32(strip, 3);
+ZG_INLINE zg_strip load_strip(const uint8_t *first, size_t stride, int stored) {
+    return load_rows(first, stride, WINDOW_SIDE, 4, stored);
 }
 
 #endif

@@ -28,7 +28,7 @@ ZG_INLINE void finish_extreme(const zg_walk *walk) {
 
 ZG_INLINE void search_extreme(const zg_walk *walk, bool simple) {
     vf best = walk->bundle->sums[ZG_VALUE], place = splat(NAN);
-    for (zg_run run, span = before_spans(walk); next_span(walk, &span);) {
+    for (zg_run run, span = before_spans(walk, ZG_SPAN_RUNS); next_span(walk, &span);) {
         zg_samples samples;
         zg_search search = {ZG_STEP_EXTREME, 0, best};
         zg_set runs = sample_span(walk, &span, search, &samples, simple);
@@ -60,7 +60,7 @@ ZG_INLINE void search_attenuated(const zg_walk *walk, bool simple) {
     vf *sums = walk->bundle->sums;
     vf best = sums[ZG_VALUE], depth = sums[ZG_VALUE_DEPTH], halvings = sums[ZG_VALUE_SUM];
     vf loss = step_length(walk->packet, walk->cast) * (look->path * walk->cast->attenuation);
-    for (zg_run run, span = before_spans(walk); next_span(walk, &span);) {
+    for (zg_run run, span = before_spans(walk, ZG_SPAN_RUNS); next_span(walk, &span);) {
         zg_samples samples;
         zg_set runs = sample_span(walk, &span, search_for(ZG_STEP_ATTENUATED, 0), &samples, simple);
         while (take_run(walk, &span, &runs, &run))
@@ -83,7 +83,7 @@ ZG_INLINE void search_attenuated(const zg_walk *walk, bool simple) {
 ZG_INLINE void add_to_mean(const zg_walk *walk, bool simple) {
     vf *sums = walk->bundle->sums;
     vf sum = sums[ZG_VALUE_SUM], weight = sums[ZG_VALUE_WEIGHT];
-    for (zg_run run, span = before_spans(walk); next_span(walk, &span);) {
+    for (zg_run run, span = before_spans(walk, ZG_SPAN_RUNS); next_span(walk, &span);) {
         zg_samples samples;
         zg_set runs = sample_span(walk, &span, search_for(ZG_STEP_MEAN, 0), &samples, simple);
         while (take_run(walk, &span, &runs, &run))

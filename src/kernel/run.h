@@ -18,7 +18,7 @@ typedef struct {
 } zg_run;
 
 /* A set of runs has the first bit of each. */
-#define ZG_ALL_RUNS ((zg_set)-1 / ((1 << ZG_RUN_ROOM) - 1))
+#define ZG_ALL_RUNS (ZG_SPAN_RUNS > 1 ? ~(zg_set)0 / ((1 << ZG_RUN_ROOM) - 1) : 1)
 
 ZG_INLINE void place_run(const zg_walk *walk, zg_run *run) {
     run->first = vmax(run->start, walk->bundle->first);
@@ -26,20 +26,10 @@ ZG_INLINE void place_run(const zg_walk *walk, zg_run *run) {
     run->lanes = run->going & le(run->first, run->last);
 }
 
-/* Gathers cost so much that a ray should learn from each run before it takes the next. */
-ZG_INLINE int span_runs(const zg_walk *walk) {
-#ifdef ZG_HAS_WINDOW
-    if (walk->cast->has_sheets && walk->bundle->rays[0].track.window != NO_WINDOW)
-        return ZG_SPAN_RUNS;
-#endif
-    (void)walk;
-    return 1;
-}
-
-/* A span that stands before the segment's first. */
-ZG_INLINE zg_run before_spans(const zg_walk *walk) {
+/* A span of so many runs that stands before the segment's first. */
+ZG_INLINE zg_run before_spans(const zg_walk *walk, int runs) {
     const zg_bundle *bundle = walk->bundle;
-    int count = run_length(walk) * span_runs(walk), sheet = bundle->lead - count;
+    int count = run_length(walk) * runs, sheet = bundle->lead - count;
     vf start = (float)sheet - bundle->skew;
     zg_run span = {bundle->lanes, bundle->lanes, start, start, start, count, sheet, 0};
     return span;

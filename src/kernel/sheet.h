@@ -22,11 +22,13 @@ typedef struct {
     bool shares_bounds;
 } zg_track;
 
-/* A tap's rays in one slot. */
+/* A tap's rays in one slot, perhaps moved aside by whole voxels. */
 typedef struct {
     ZG_GLOBAL const zg_tap *tap;
     ZG_GLOBAL const zg_slot *slot;
     const zg_track *track;
+    int corner[3]; /* the voxel that they take for the slot's first */
+    bool nearest;
 } zg_passage;
 
 ZG_INLINE bool is_on_sheets(zg_passage passage) {
@@ -37,8 +39,8 @@ ZG_INLINE bool is_on_sheets(zg_passage passage) {
 
 /* Where the track's `low` is in the slot, on a sheet. */
 ZG_INLINE int low_on_sheet(zg_passage passage, int axis, int sheet) {
-    return WRAPPED(WRAPPED(passage.track->low[axis], passage.slot->corner[axis], -ZG_FIXED_ONE),
-                   sheet, passage.tap->sheet_step[axis]);
+    return WRAPPED(WRAPPED(passage.track->low[axis], passage.corner[axis], -ZG_FIXED_ONE), sheet,
+                   passage.tap->sheet_step[axis]);
 }
 
 ZG_INLINE vf fixed_weight(vi position) {

@@ -46,64 +46,78 @@ ZG_INLINE vm bricks_matter(const zg_walk *walk, zg_search search, bool simple) {
                : no_lanes();
 }
 
-ZG_INLINE vm run_matters(const zg_walk *walk, const zg_run *run, zg_search search, bool simple) {
-    vf low = splat(INFINITY), high = splat(-INFINITY);
-    ZG_EACH_TAP (t, walk, search.channel, simple) {
+/* Each lane's own bounds on some runs of a span. */
+ZG_FUNCTION void lane_bounds(const zg_walk *walk, const zg_run *span, zg_set runs, int channel,
+                             vf bounds[][2], bool simple) {
+    bool first = true;
+    ZG_EACH_TAP (t, walk, channel, simple) {
         const zg_ray *ray = &walk->bundle->rays[t];
-        zg_cursor cursor = cursor_of(walk, t, search.channel, simple);
-        vf ends = vclamp(run->first, ray->near, ray->far) + vclamp(run->last, ray->near, ray->far);
-        vf tap_low, tap_high;
-        run_bounds(&cursor, ends * 0.5f, &tap_low, &tap_high);
-        low = simple ? tap_low : vmin(tap_low, low);
-        high = simple ? tap_high : vmax(tap_high, high);
+        zg_cursor cursor = cursor_of(walk, t, channel, simple);
+        zg_set left = runs;
+        for (zg_run run; take_run(walk, span, &left, &run);) {
+            vf ends =
+                vclamp(run.first, ray->near, ray->far) + vclamp(run.last, ray->near, ray->far);
+            vf low, high, *both = bounds[run.at / ZG_RUN_ROOM];
+            run_bounds(&cursor, ends * 0.5f, &low, &high);
+            both[0] = first ? low : vmin(low, both[0]);
+            both[1] = first ? high : vmax(high, both[1]);
+        }
+        first = false;
     }
-    return run->lanes & can_matter(walk, search, low, high);
 }
 
 #if ZG_LANES > 1
-/* Keeps the `runs` that matter to the packet as a whole. False if it is not rigid enough to tell.
+/* Returns the `runs` that matter to the packet as a whole, and leaves those that it cannot judge.
  */
-ZG_INLINE bool skip_together(const zg_walk *walk, const zg_run *span, zg_search search,
-                             zg_set *runs, bool simple) {
+ZG_INLINE zg_set judge_together(const zg_walk *walk, const zg_run *span, zg_search search,
+                                zg_set *runs, bool simple) {
     vf least_value, greatest_value;
     bool blended = segment_bounds(walk, search.channel, &least_value, &greatest_value, simple) > 1;
     search.best = splat(least_of(search.best, span->lanes));
-    int run = run_length(walk);
-    zg_set blocks = 0;
+    int length = run_length(walk);
+    zg_set blocks = 0, at_ends = 0;
     ZG_EACH_TAP (t, walk, search.channel, simple) {
         zg_passage passage = passage_of(walk, t, search.channel, simple);
-        if (!is_on_sheets(passage) || !passage.track->shares_bounds ||
-            passage.slot->bounds_at == 0 || meets_ends(span, &walk->bundle->rays[t]))
-            return false;
+        if (!is_on_sheets(passage) || !passage.track->shares_bounds || passage.slot->bounds_at == 0)
+            return 0;
         for (int i = 0; i < ZG_SPAN_ROOM && *runs >> i; i += ZG_LANES) {
             vf low, high;
-            packet_bounds(passage, span->sheet + i / ZG_RUN_ROOM * run, run, &low, &high);
+            packet_bounds(passage, span->sheet + i / ZG_RUN_ROOM * length, length, &low, &high);
             /* A blend of two values that do not matter can. */
-            blocks |= (zg_set)mask_bits(can_matter(walk, search, blended ? least_value : low, high))
-                      << i;
+            vm matters = can_matter(walk, search, blended ? least_value : low, high);
+            blocks |= (zg_set)mask_bits(matters) << i;
         }
+        zg_set left = meets_ends(span, &walk->bundle->rays[t]) ? *runs : 0;
+        for (zg_run run; take_run(walk, span, &left, &run);)
+            at_ends |= (zg_set)meets_ends(&run, &walk->bundle->rays[t]) << run.at;
     }
     blocks |= blocks >> 2;
-    *runs &= blocks | blocks >> 1;
-    return true;
+    zg_set kept = *runs & (blocks | blocks >> 1);
+    *runs = at_ends & ~kept;
+    return kept;
 }
 #endif
 
 /* The runs of a span that matter. Lanes to which none does may leave the span. */
 ZG_INLINE zg_set runs_that_matter(const zg_walk *walk, zg_run *span, zg_search search,
                                   bool simple) {
-    zg_set runs = samples_of(walk, span) & (ZG_SPAN_RUNS > 1 ? ZG_ALL_RUNS : 1), kept = 0;
+    zg_set runs = samples_of(walk, span) & ZG_ALL_RUNS, kept = 0;
     if (!simple && !any_lane(span->lanes & bricks_matter(walk, search, false)))
         return 0;
     if (search.kind == ZG_STEP_MEAN)
         return runs;
 #if ZG_LANES > 1
-    if (skip_together(walk, span, search, &runs, simple))
-        return runs;
+    kept = judge_together(walk, span, search, &runs, simple);
+    if (runs == 0)
+        return kept;
 #endif
-    vm lanes = no_lanes();
+    vf bounds[ZG_SPAN_RUNS][2];
+    zg_run copy = *span; /* so that the span itself can stay in registers */
+    lane_bounds(walk, &copy, runs, search.channel, bounds, simple);
+    vm lanes = kept ? span->lanes : no_lanes();
     for (zg_run run; take_run(walk, span, &runs, &run);) {
-        vm matters = run_matters(walk, &run, search, simple);
+        const vf *both = bounds[run.at / ZG_RUN_ROOM];
+        vm matters = run.lanes & can_matter(walk, search, both[0], both[1]);
         kept |= (zg_set)any_lane(matters) << run.at;
         lanes |= matters;
     }

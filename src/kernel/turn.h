@@ -3,15 +3,25 @@
 #define ZG_KERNEL_TURN_H
 
 #include "kernel/cpu.h"
-#include "kernel/sample.h"
+#include "kernel/rigid.h"
 
-/* Copies the first `columns` of a strip of eight rows into as many rows of eight words. Three
- * rounds of interleaving exchange the rows and columns of each block. */
-ZG_INLINE void turn_strip(const uint8_t *in, size_t in_stride, int stored, int columns,
-                          uint16_t *out, size_t out_stride) {
+enum { STRIP_LINES = 2 * ZG_LANES };
+
+ZG_INLINE int turned_as(const zg_slot *slot) {
+    return slot->stored == ZG_STORED_F32 ? ZG_STORED_F32 : ZG_STORED_U16;
+}
+
+/* In bytes. Planes start on whole vectors. */
+ZG_INLINE size_t turned_plane(const zg_slot *slot) {
+    return (((size_t)slot->size[1] * slot->size[2] << turned_as(slot)) + 63) & ~(size_t)63;
+}
+
+/* Copies eight columns of a strip of lines into as many planes. Three rounds of interleaving
+ * exchange the rows and columns of each block of eight by eight. */
+ZG_INLINE void turn_strip(const uint8_t *in, size_t line, int stored, uint8_t *out, size_t plane) {
     zg_strip rows[WINDOW_SIDE], mixed[WINDOW_SIDE];
     ZG_UNROLLED (i, WINDOW_SIDE)
-        rows[i] = load_strip(in + i * in_stride, stored);
+        rows[i] = load_strip(in + i * line, WINDOW_SIDE * line, stored);
     ZG_UNROLLED (round, 3) {
         ZG_UNROLLED (i, 4) {
             mixed[i + i] = interleave_low(rows[i], rows[i + 4]);
@@ -20,13 +30,31 @@ ZG_INLINE void turn_strip(const uint8_t *in, size_t in_stride, int stored, int c
         ZG_UNROLLED (i, WINDOW_SIDE)
             rows[i] = mixed[i];
     }
-    ZG_UNROLLED (i, WINDOW_SIDE) {
-        __m128i blocks[ZG_STRIP_COLUMNS / WINDOW_SIDE];
-        split_strip(rows[i], blocks);
-        ZG_UNROLLED (block, ZG_STRIP_COLUMNS / WINDOW_SIDE)
-            if (block * WINDOW_SIDE + i < columns)
-                _mm_storeu_si128((__m128i *)(out + (block * WINDOW_SIDE + i) * out_stride),
-                                 blocks[block]);
+    ZG_UNROLLED (i, WINDOW_SIDE)
+        memcpy(out + i * plane, rows + i, sizeof *rows);
+}
+
+/* The last part of a length is moved back, to end with it. */
+ZG_INLINE int part_at(int next, int part, int length) {
+    return next + part <= length ? next : length - part;
+}
+
+ZG_INLINE void turn_voxels(const zg_slot *slot, int stored, int columns, uint8_t *out) {
+    size_t line = (size_t)columns << stored, plane = turned_plane(slot);
+    int lines = slot->size[1] * slot->size[2];
+    int strip = stored == ZG_STORED_F32 ? ZG_LANES : STRIP_LINES;
+    for (int next = 0; next < lines; next += strip) {
+        size_t first = part_at(next, strip, lines);
+        const uint8_t *in = slot_voxels(slot) + first * line;
+        if (stored == ZG_STORED_F32)
+            for (int x = 0; x < columns; x++)
+                store_packet((int *)(out + x * plane) + first, 0, false,
+                             gather_32(in + (x << stored), lane_numbers() * columns));
+        else
+            for (int column = 0; column < columns; column += WINDOW_SIDE) {
+                size_t x = part_at(column, WINDOW_SIDE, columns);
+                turn_strip(in + (x << stored), line, stored, out + x * plane + 2 * first, plane);
+            }
     }
 }
 
@@ -34,30 +62,24 @@ ZG_INLINE void turn_strip(const uint8_t *in, size_t in_stride, int stored, int c
  * to (y, z, x), which pays when many packets take their turn at the brick. */
 ZG_FUNCTION const uint8_t *turn_slot(zg_turned *turned, const zg_slot *slot) {
     const int *size = slot->size;
-    if (!turned->pays || size[1] < WINDOW_SIDE || size[0] * size[1] * size[2] > ZG_TURNED_VOXELS)
+    if (!turned->pays || size[0] < WINDOW_SIDE || size[1] * size[2] < STRIP_LINES ||
+        size[0] * turned_plane(slot) + ZG_SLOT_UNIT > ZG_TURNED_BYTES)
         return NULL;
     int copy = turned->oldest = (turned->oldest + 1) % ZG_TURNED_SLOTS;
     turned->slots[copy] = slot;
-    size_t row = (size_t)size[0] << slot->stored, plane = (size_t)size[1] * size[2];
-    for (int z = 0; z < size[2]; z++)
-        for (int next = 0; next < size[1]; next += WINDOW_SIDE) {
-            int y = next + WINDOW_SIDE <= size[1] ? next : size[1] - WINDOW_SIDE,
-                line = z * size[1] + y, x = 0;
-            const uint8_t *in = slot_voxels(slot) + line * row;
-            uint16_t *out = turned->voxels[copy] + line;
-            for (; x + ZG_STRIP_COLUMNS <= size[0]; x += ZG_STRIP_COLUMNS)
-                turn_strip(in + (x << slot->stored), row, slot->stored, ZG_STRIP_COLUMNS,
-                           out + x * plane, plane);
-            turn_strip(in + (x << slot->stored), row, slot->stored, size[0] - x, out + x * plane,
-                       plane);
-        }
-    return (const uint8_t *)turned->voxels[copy];
+    if (slot->stored == ZG_STORED_U16 && size[0] == ZG_COMMON_SLOT)
+        turn_voxels(slot, ZG_STORED_U16, ZG_COMMON_SLOT, turned->voxels[copy]);
+    else
+        ZG_UNROLLED (stored, ZG_STORED_F32 + 1)
+            if (slot->stored == stored)
+                turn_voxels(slot, stored, size[0], turned->voxels[copy]);
+    return turned->voxels[copy];
 }
 
 ZG_INLINE const uint8_t *turned_voxels(zg_turned *turned, const zg_slot *slot) {
     for (int i = 0; i < ZG_TURNED_SLOTS; i++)
         if (turned->slots[i] == slot)
-            return (const uint8_t *)turned->voxels[i];
+            return turned->voxels[i];
     return turn_slot(turned, slot);
 }
 

@@ -42,8 +42,8 @@ ZG_INLINE bool gather_at_once(const zg_cursor *cursor, const zg_run *run, int st
 }
 
 /* A CPU takes only the samples that some lane has. */
-ZG_FUNCTION void gather_loose(const zg_cursor *cursor, const zg_run *run, bool nearest,
-                              const zg_ray *ray, vf *values) {
+ZG_INLINE void gather_loose(const zg_cursor *cursor, const zg_run *run, bool nearest,
+                            const zg_ray *ray, vf *values) {
     if (ZG_LOCKSTEP && !(ZG_MAY(ZG_WITH_NEAREST) && nearest) &&
         (gather_at_once(cursor, run, ZG_STORED_U16, ray, values) ||
          gather_at_once(cursor, run, ZG_STORED_U8, ray, values) ||
@@ -73,8 +73,7 @@ ZG_INLINE bool gather_sheets_as(zg_passage passage, const zg_run *run, int store
     return true;
 }
 
-ZG_FUNCTION void gather_sheets(zg_passage passage, const zg_run *run, const zg_ray *ray,
-                               vf *values) {
+ZG_INLINE void gather_sheets(zg_passage passage, const zg_run *run, const zg_ray *ray, vf *values) {
     if (!gather_sheets_as(passage, run, ZG_STORED_U16, ray, values) &&
         !gather_sheets_as(passage, run, ZG_STORED_U8, ray, values) &&
         !gather_sheets_as(passage, run, ZG_STORED_F32, ray, values))
@@ -83,8 +82,8 @@ ZG_FUNCTION void gather_sheets(zg_passage passage, const zg_run *run, const zg_r
 }
 
 /* A sample that is moved onto its chord's end leaves its sheet. */
-ZG_FUNCTION void gather_ends(const zg_walk *walk, const zg_cursor *cursor, const zg_run *span,
-                             zg_set runs, const zg_ray *ray, vf *values) {
+ZG_INLINE void gather_ends(const zg_walk *walk, const zg_cursor *cursor, const zg_run *span,
+                           zg_set runs, const zg_ray *ray, vf *values) {
     vm early = span->lanes & lt(span->first, ray->near);
     vm late = span->lanes & lt(ray->far, span->last);
     while (any_lane(early | late)) {
@@ -102,37 +101,37 @@ ZG_FUNCTION void gather_ends(const zg_walk *walk, const zg_cursor *cursor, const
     }
 }
 
-/* False if the runs have to be gathered. */
-ZG_INLINE bool sample_by_windows(const zg_walk *walk, zg_passage passage, const zg_run *span,
-                                 zg_set runs, vf *values) {
-#ifdef ZG_HAS_WINDOW
-    return sample_windows(passage, walk->packet.memory->turned, span->sheet, run_length(walk),
-                          runs * ((1 << ZG_RUN_ROOM) - 1) & samples_of(walk, span), values);
-#else
-    (void)walk, (void)passage, (void)span, (void)runs, (void)values;
-    return false;
-#endif
+/* All that the windows have not taken. */
+ZG_FUNCTION void gather_span(const zg_walk *walk, int t, const zg_passage *passage,
+                             const zg_run *span, zg_set runs, bool only_ends, vf *values) {
+    const zg_ray *ray = &walk->bundle->rays[t];
+    zg_cursor cursor = cursor_at(walk, t, passage->slot);
+    ZG_EACH_AXIS (axis)
+        cursor.whole[axis] += passage->slot->corner[axis] - passage->corner[axis];
+    bool on_sheets = is_on_sheets(*passage);
+    zg_set left = only_ends ? 0 : runs;
+    for (zg_run run; take_run(walk, span, &left, &run);)
+        if (on_sheets)
+            gather_sheets(*passage, &run, ray, values + run.at);
+        else
+            gather_loose(&cursor, &run, passage->nearest, ray, values + run.at);
+    if (on_sheets)
+        gather_ends(walk, &cursor, span, runs, ray, values);
 }
 
-ZG_INLINE void sample_tap(const zg_walk *walk, int t, int channel, const zg_run *span, zg_set runs,
-                          vf *values, bool simple) {
-    const zg_ray *ray = &walk->bundle->rays[t];
-    zg_passage passage = passage_of(walk, t, channel, simple);
-    zg_set left = runs;
-    if (!is_on_sheets(passage)) {
-        zg_cursor cursor = cursor_of(walk, t, channel, simple);
-        for (zg_run run; take_run(walk, span, &left, &run);)
-            gather_loose(&cursor, &run, walk->cast->nearest, ray, values + run.at);
+ZG_INLINE void sample_tap(const zg_walk *walk, int t, zg_passage passage, const zg_run *span,
+                          zg_set runs, vf *values) {
+    bool by_windows = false;
+#ifdef ZG_HAS_WINDOW
+    by_windows =
+        is_on_sheets(passage) &&
+        sample_windows(&passage, walk->packet.memory->turned, span->sheet, run_length(walk),
+                       runs * ((1 << ZG_RUN_ROOM) - 1) & samples_of(walk, span), values);
+    if (by_windows && !meets_ends(span, &walk->bundle->rays[t]))
         return;
-    }
-    if (!sample_by_windows(walk, passage, span, runs, values))
-        for (zg_run run; take_run(walk, span, &left, &run);)
-            gather_sheets(passage, &run, ray, values + run.at);
-    if (meets_ends(span, ray)) {
-        zg_cursor cursor = cursor_of(walk, t, channel, simple);
-        zg_run copy = *span; /* so that the span itself can stay in registers */
-        gather_ends(walk, &cursor, &copy, runs, ray, values);
-    }
+#endif
+    zg_run copy = *span; /* so that the span itself can stay in registers */
+    gather_span(walk, t, &passage, &copy, runs, by_windows, values);
 }
 
 /* Samples the runs of a span that matter, and returns them. */
@@ -147,11 +146,11 @@ ZG_INLINE zg_set sample_span(const zg_walk *walk, zg_run *span, zg_search search
         vf coarse[ZG_SPAN_ROOM];
         samples->near = walk->bundle->rays[t].near;
         samples->far = walk->bundle->rays[t].far;
-        if (ZG_SPAN_RUNS == 1 && first) /* a GPU's registers have no address to choose */
-            sample_tap(walk, t, search.channel, span, runs, samples->values, simple);
+        zg_passage passage = passage_of(walk, t, search.channel, simple);
+        if (first)
+            sample_tap(walk, t, passage, span, runs, samples->values);
         else
-            sample_tap(walk, t, search.channel, span, runs,
-                       ZG_SPAN_RUNS > 1 && first ? samples->values : coarse, simple);
+            sample_tap(walk, t, passage, span, runs, coarse);
         zg_set left = first ? 0 : runs;
         for (zg_run run; take_run(walk, span, &left, &run);)
             ZG_EACH_SAMPLE (i)

@@ -250,8 +250,12 @@ ZG_INLINE ZG_GLOBAL const zg_slot *tap_slot(const zg_walk *walk, int t, int chan
 }
 
 ZG_INLINE zg_passage passage_of(const zg_walk *walk, int t, int channel, bool simple) {
-    zg_passage passage = {walk->taps + t, tap_slot(walk, t, channel, simple),
-                          &walk->bundle->rays[t].track};
+    ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, channel, simple);
+    zg_passage passage = {walk->taps + t,
+                          slot,
+                          &walk->bundle->rays[t].track,
+                          {slot->corner[0], slot->corner[1], slot->corner[2]},
+                          walk->cast->nearest};
     return passage;
 }
 
@@ -260,15 +264,18 @@ ZG_INLINE zg_passage passage_of(const zg_walk *walk, int t, int channel, bool si
     for (int t = 0; (t) < ZG_WALK_TAPS(walk, simple); (t)++)                                       \
         if ((simple) || tap_slot(walk, t, channel, false))
 
-ZG_INLINE zg_cursor cursor_of(const zg_walk *walk, int t, int channel, bool simple) {
+ZG_INLINE zg_cursor cursor_at(const zg_walk *walk, int t, ZG_GLOBAL const zg_slot *slot) {
     const zg_ray *ray = &walk->bundle->rays[t];
     zg_cursor cursor;
     vf step[3];
     ZG_EACH_AXIS (axis)
         step[axis] = lattice_step(walk->packet, walk->cast, walk->taps[t].lattice + axis);
-    aim_cursor(&cursor, walk->taps + t, tap_slot(walk, t, channel, simple), ray->whole, ray->part,
-               step);
+    aim_cursor(&cursor, walk->taps + t, slot, ray->whole, ray->part, step);
     return cursor;
+}
+
+ZG_INLINE zg_cursor cursor_of(const zg_walk *walk, int t, int channel, bool simple) {
+    return cursor_at(walk, t, tap_slot(walk, t, channel, simple));
 }
 
 #endif

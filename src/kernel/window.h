@@ -8,7 +8,14 @@
 #include "kernel/turn.h"
 
 /* Pairs are multiplied as signed numbers, so voxels that use their top bit take more work. */
-enum { AS_BYTES, AS_15_BITS, AS_16_BITS, WINDOW_TYPES, NO_WINDOW = -1 };
+enum {
+    AS_BYTES = ZG_STORED_U8,
+    AS_16_BITS = ZG_STORED_U16,
+    AS_FLOATS = ZG_STORED_F32,
+    AS_15_BITS,
+    WINDOW_TYPES,
+    NO_WINDOW = -1
+};
 
 /* A packet's window on each sheet of a span. */
 typedef struct {
@@ -23,33 +30,35 @@ typedef struct {
 
 typedef struct {
     zg_deal deal;
-    vi along;
-    vf across;
-} zg_weights;
+    vi along, across;
+} zg_places;
 
-ZG_INLINE zg_weights weigh_window(const zg_windows *windows, size_t i, int width) {
+ZG_INLINE zg_places place_lanes(const zg_windows *windows, size_t i, int width) {
     vi along = *windows->spread[0] + windows->along[i];
     vi across = *windows->spread[1] + windows->across[i];
-    return (zg_weights){deal_of(along, across, width), pair_weights(along), fixed_weight(across)};
+    return (zg_places){deal_of(along, across, width), along, across};
 }
 
-/* The value in one plane, times PAIR_SCALE. */
-ZG_INLINE vf mix_window(const uint8_t *first, size_t row, const zg_weights *weights, int type,
+/* The value in one plane; of integers, times PAIR_SCALE. */
+ZG_INLINE vf mix_window(const uint8_t *first, size_t row, const zg_places *places, int type,
                         int width, int rows) {
-    vi pairs[2];
-    vf mixed[2];
+    vf mixed[8], weights[3] = {fixed_weight(places->along), fixed_weight(places->across)};
+    if (type == AS_FLOATS) {
+        deal_floats(first, row, width, rows, places->along, places->across, mixed);
+        return mix_corners(ZG_STORED_F32, mixed, weights, 2);
+    }
+    vi pairs[2], along = pair_weights(places->along);
     deal_pairs(first, row, width, rows, type == AS_BYTES ? ZG_STORED_U8 : ZG_STORED_U16,
-               weights->deal, pairs);
+               places->deal, pairs);
     ZG_UNROLLED (i, 2)
-        mixed[i] =
-            to_float(type == AS_16_BITS ? mix_pairs(pairs[i] ^ (int)0x80008000, weights->along) +
-                                              0x8000 * PAIR_SCALE
-                                        : mix_pairs(pairs[i], weights->along));
-    return vlerp(mixed[0], mixed[1], weights->across);
+        mixed[i] = to_float(type == AS_16_BITS
+                                ? mix_pairs(pairs[i] ^ (int)0x80008000, along) + 0x8000 * PAIR_SCALE
+                                : mix_pairs(pairs[i], along));
+    return vlerp(mixed[0], mixed[1], weights[1]);
 }
 
-ZG_INLINE vf unscaled(const zg_windows *windows, vf mixed) {
-    return vfma(mixed, splat(1.0f / PAIR_SCALE), splat(windows->bias));
+ZG_INLINE vf unscaled(const zg_windows *windows, int type, vf mixed) {
+    return vfma(mixed, splat(type == AS_FLOATS ? 1 : 1.0f / PAIR_SCALE), splat(windows->bias));
 }
 
 typedef void zg_window_sampler(const zg_windows *restrict windows, zg_set wanted,
@@ -59,23 +68,26 @@ ZG_INLINE void sample_slanted(const zg_windows *restrict windows, zg_set wanted,
                               vf *restrict values, int type, int width, int rows) {
     do {
         size_t i = first_of(wanted);
-        zg_weights weights = weigh_window(windows, i, width);
+        zg_places places = place_lanes(windows, i, width);
         vf mixed[2];
         ZG_UNROLLED (side, 2)
             mixed[side] = mix_window(windows->voxels + windows->offset[i] + side * windows->plane,
-                                     windows->row, &weights, type, width, rows);
-        values[i] = unscaled(windows, vlerp(mixed[0], mixed[1], splat(windows->deep[i])));
+                                     windows->row, &places, type, width, rows);
+        values[i] = unscaled(windows, type,
+                             mix_voxels(type == AS_FLOATS ? ZG_STORED_F32 : ZG_STORED_U16, mixed[0],
+                                        mixed[1], splat(windows->deep[i])));
     } while (wanted &= wanted - 1);
 }
 
 /* Rays that go from one plane of voxels to the same place in the next keep their weights. */
 ZG_INLINE void sample_straight(const zg_windows *restrict windows, zg_set wanted,
                                vf *restrict values, int type, int width, int rows) {
-    zg_weights weights = weigh_window(windows, first_of(wanted), width);
+    zg_places places = place_lanes(windows, first_of(wanted), width);
     do {
         size_t i = first_of(wanted);
-        values[i] = unscaled(windows, mix_window(windows->voxels + windows->offset[i], windows->row,
-                                                 &weights, type, width, rows));
+        values[i] = unscaled(windows, type,
+                             mix_window(windows->voxels + windows->offset[i], windows->row, &places,
+                                        type, width, rows));
     } while (wanted &= wanted - 1);
 }
 
@@ -88,7 +100,8 @@ ZG_INLINE void sample_straight(const zg_windows *restrict windows, zg_set wanted
 #define ZG_SAMPLER_NAME(how, type, width, rows) how##_##type##_##width##_##rows,
 #define ZG_EACH_TYPE(EACH, how, width, rows)                                                       \
     EACH(how, AS_BYTES, width, rows)                                                               \
-    EACH(how, AS_15_BITS, width, rows) EACH(how, AS_16_BITS, width, rows)
+    EACH(how, AS_16_BITS, width, rows)                                                             \
+    EACH(how, AS_FLOATS, width, rows) EACH(how, AS_15_BITS, width, rows)
 #define ZG_EACH_WAY(EACH, width, rows)                                                             \
     ZG_EACH_TYPE(EACH, slanted, width, rows) ZG_EACH_TYPE(EACH, straight, width, rows)
 #define ZG_SHAPE(unused, width, rows) {width, rows},
@@ -118,7 +131,7 @@ ZG_INLINE bool is_straight(const zg_tap *tap) {
 
 ZG_INLINE bool has_windows(zg_passage passage) {
     int shape = passage.track->window;
-    return shape != NO_WINDOW && passage.slot->stored <= ZG_STORED_U16 &&
+    return shape != NO_WINDOW && passage.slot->stored <= ZG_STORED_F32 &&
            passage.slot->size[across_of(passage.tap->axis)] >= WINDOW_SHAPES[shape].rows;
 }
 
@@ -146,26 +159,35 @@ ZG_INLINE void place_windows(zg_windows *windows, zg_passage passage, const int 
 }
 
 /* Takes the `wanted` samples of runs of `run` sheets. False if they have to be gathered. */
-ZG_INLINE bool sample_windows(zg_passage passage, zg_turned *turned, int sheet, int run,
-                              zg_set wanted, vf *values) {
+ZG_INLINE bool sample_across(int axis, zg_passage passage, zg_turned *turned, int sheet, int run,
+                             zg_set wanted, vf *values) {
     const zg_slot *slot = passage.slot;
-    const int axis = passage.tap->axis, axes[3] = {along_of(axis), across_of(axis), axis};
+    const int axes[3] = {along_of(axis), across_of(axis), axis};
     zg_windows windows;
     if (!has_windows(passage) ||
         !(windows.voxels = axis == 0 ? turned_voxels(turned, slot) : slot_voxels(slot)))
         return false;
     ZG_UNROLLED (i, 2)
         windows.spread[i] = &passage.track->spread[axes[i]];
-    bool bytes = slot->stored == ZG_STORED_U8 && axis != 0; /* turned voxels are 16 bits wide */
-    size_t line = (size_t)slot->size[axes[0]] << !bytes, area = line * slot->size[1 + (axis == 0)];
+    int stored = axis == 0 ? turned_as(slot) : slot->stored;
+    size_t line = (size_t)slot->size[axes[0]] << stored;
+    size_t area = axis == 0 ? turned_plane(slot) : line * slot->size[1];
     windows.row = axis == 1 ? area : line;
     windows.plane = axis == 1 ? line : area;
     windows.bias = slot->bias;
-    place_windows(&windows, passage, axes, !bytes, sheet, run, wanted);
-    int type = bytes ? AS_BYTES : slot->high <= INT16_MAX ? AS_15_BITS : AS_16_BITS;
+    place_windows(&windows, passage, axes, stored, sheet, run, wanted);
+    int type = stored == ZG_STORED_U16 && slot->high <= INT16_MAX ? AS_15_BITS : stored;
     WINDOW_SAMPLERS[(2 * passage.track->window + is_straight(passage.tap)) * WINDOW_TYPES + type](
         &windows, wanted, values);
     return true;
+}
+
+ZG_FUNCTION bool sample_windows(const zg_passage *passage, zg_turned *turned, int sheet, int run,
+                                zg_set wanted, vf *values) {
+    ZG_EACH_AXIS (axis)
+        if (axis == passage->tap->axis)
+            return sample_across(axis, *passage, turned, sheet, run, wanted, values);
+    return false;
 }
 
 #endif
