@@ -32,13 +32,6 @@ ZG_INLINE vf picture_depth(const zg_walk *walk) {
     return choose(opaque, read_plane(walk->packet, plane + ZG_SURFACE_DEPTH), splat(INFINITY));
 }
 
-/* What the channels put into a run's samples: halvings of light, and colour weighted by them. The
- * work goes stage by stage over the samples, which keeps their long chains of arithmetic side by
- * side. */
-typedef struct {
-    vf halvings[ZG_RUN_ROOM], rgb[ZG_RUN_ROOM][3];
-} zg_fog;
-
 /* Lit where the value changes fast enough to look like a surface, and plain where it does not. */
 ZG_INLINE vf shade_fog(ZG_GLOBAL const zg_look *look, const vf normal[3]) {
     vf gloss, light = light_on(normal, &gloss);
@@ -47,55 +40,70 @@ ZG_INLINE vf shade_fog(ZG_GLOBAL const zg_look *look, const vf normal[3]) {
     return vlerp(splat(1), light + gloss + 0.3f, surface);
 }
 
-ZG_INLINE void shade_run(const zg_walk *walk, const zg_run *run, int channel,
-                         const zg_samples *samples, const vf *halvings, vf *shares, bool simple) {
-    zg_run thick = *run;
-    thick.at = 0;
-    thick.lanes = no_lanes();
+/* A channel's part in a run. The work goes stage by stage over the samples, which keeps their long
+ * chains of arithmetic side by side. */
+typedef struct {
+    ZG_GLOBAL const zg_look *look;
+    const vf *values;
+    vm shows[ZG_RUN_ROOM];
+    vf opacity[ZG_RUN_ROOM];
+} zg_haze;
+
+ZG_INLINE zg_haze haze_of(const zg_walk *walk, const zg_run *run, int channel,
+                          const zg_samples *samples) {
+    zg_haze haze;
+    haze.look = look_of(walk, channel);
+    haze.values = samples->values + run->at;
+    find_opacities(haze.look, haze.values, haze.opacity);
     ZG_EACH_SAMPLE (i)
-        thick.lanes |= lt(splat(0), halvings[i]);
-    if (!any_lane(thick.lanes))
-        return;
-    vf normals[ZG_RUN_ROOM][3];
-    run_gradients(walk, channel, &thick, samples, normals, simple);
-    ZG_SAMPLE_LOOP (i)
-        shares[i] *= choose(lt(splat(0), halvings[i]),
-                            shade_fog(look_of(walk, channel), normals[i]), splat(0));
+        haze.shows[i] = has_sample(run, i) & can_show(haze.look, haze.values[i], haze.values[i]);
+    return haze;
 }
 
-/* A lone channel's colour needs no weight. */
-ZG_INLINE void add_fog(const zg_walk *walk, const zg_run *run, int channel,
-                       const zg_samples *samples, vf length, zg_fog *fog, bool simple) {
+/* Halvings of the light, where a step is `length` long. */
+ZG_INLINE void find_halvings(const zg_haze *haze, const zg_run *run, const zg_samples *samples,
+                             vf length, vf *halvings) {
+    ZG_EACH_SAMPLE (i) {
+        vf path = sample_share(run, samples, i) * (length * haze->look->path);
+        halvings[i] =
+            choose(haze->shows[i], -vlog2(vsaturate(1.0f - haze->opacity[i])) * path, splat(0));
+    }
+}
+
+/* Adds so much of each sample's colour to the triple at `stride` times its number. */
+ZG_INLINE void add_colors(const zg_walk *walk, const zg_run *run, int channel,
+                          const zg_samples *samples, vf *shares, vf *rgb, int stride, bool simple) {
     ZG_GLOBAL const zg_look *look = look_of(walk, channel);
-    vf halvings[ZG_RUN_ROOM], shares[ZG_RUN_ROOM], levels[ZG_RUN_ROOM];
+    if (ZG_MAY(ZG_WITH_SHADING) && walk->cast->shaded) {
+        zg_run thick = *run;
+        thick.at = 0;
+        thick.lanes = no_lanes();
+        ZG_EACH_SAMPLE (i)
+            thick.lanes |= lt(splat(0), shares[i]);
+        if (!any_lane(thick.lanes))
+            return;
+        vf normals[ZG_RUN_ROOM][3];
+        run_gradients(walk, channel, &thick, samples, normals, simple);
+        ZG_EACH_SAMPLE (i)
+            shares[i] *= choose(lt(splat(0), shares[i]), shade_fog(look, normals[i]), splat(0));
+    }
     const vf *values = samples->values + run->at;
-    find_extinctions(look, values, halvings);
-    ZG_EACH_SAMPLE (i) {
-        halvings[i] *= sample_share(run, samples, i) * (length * look->path);
-        fog->halvings[i] = simple ? halvings[i] : fog->halvings[i] + halvings[i];
-        shares[i] = simple ? splat(1) : halvings[i];
-        levels[i] = windowed(look, values[i]);
-    }
-    if (ZG_MAY(ZG_WITH_SHADING) && walk->cast->shaded)
-        shade_run(walk, run, channel, samples, halvings, shares, simple);
-    if (has_color_curve(look)) {
-        ZG_SAMPLE_LOOP (i)
-            add_color(walk->packet, look, levels[i], shares[i], fog->rgb[i]);
-        return;
-    }
-    ZG_EACH_SAMPLE (i)
-        add_plain_color(look, levels[i], shares[i], fog->rgb[i]);
+    if (has_color_curve(look))
+        ZG_EACH_SAMPLE (i)
+            add_color(walk->packet, look, windowed(look, values[i]), shares[i], rgb + i * stride);
+    else
+        ZG_EACH_SAMPLE (i)
+            add_plain_color(look, windowed(look, values[i]), shares[i], rgb + i * stride);
 }
 
-/* `glow` holds the planes of a picture. */
-ZG_INLINE void pass_through(const zg_walk *walk, vf *glow, const zg_fog *fog, vf start,
-                            zg_veil veil, bool simple) {
-    vf clear[ZG_RUN_ROOM + 1] = {glow[ZG_PICTURE_CLEAR]}, weights[ZG_RUN_ROOM];
-    ZG_EACH_SAMPLE (i)
-        weights[i] = vexp2(-fog->halvings[i]);
+/* Turns the share of its light that each sample absorbs into its weight in the picture. `glow`
+ * holds the picture's planes. */
+ZG_INLINE void pass_through(const zg_walk *walk, vf *glow, vf *weights, vf start, zg_veil veil) {
+    vf clear[ZG_RUN_ROOM + 1] = {glow[ZG_PICTURE_CLEAR]};
     ZG_EACH_SAMPLE (i) {
-        clear[i + 1] = choose(le(splat(ZG_OPAQUE), clear[i]), clear[i] * weights[i], clear[i]);
-        weights[i] = clear[i] - clear[i + 1];
+        vm open = le(splat(ZG_OPAQUE), clear[i]);
+        clear[i + 1] = choose(open, vfma(-clear[i], weights[i], clear[i]), clear[i]);
+        weights[i] = choose(open, clear[i] * weights[i], splat(0));
     }
     glow[ZG_PICTURE_CLEAR] = clear[ZG_RUN_ROOM];
     if (has_surface(walk))
@@ -112,12 +120,85 @@ ZG_INLINE void pass_through(const zg_walk *walk, vf *glow, const zg_fog *fog, vf
             glow[ZG_PICTURE_DEPTH] =
                 choose(most, depth_of(walk, start + (float)i), glow[ZG_PICTURE_DEPTH]);
         }
+}
+
+/* The share of its light that each sample absorbs. The series saves a logarithm and a power. */
+ZG_INLINE void find_absorbed(const zg_haze *haze, const zg_run *run, const zg_samples *samples,
+                             vf length, vf *absorbed) {
+    ZG_GLOBAL const float *series = haze->look->series;
     ZG_EACH_SAMPLE (i) {
-        if (!simple)
-            weights[i] =
+        vf sum = splat(series[ZG_SERIES_TERMS - 1]);
+        ZG_UNROLLED (n, ZG_SERIES_TERMS - 1)
+            sum = vfma(sum, haze->opacity[i], splat(series[ZG_SERIES_TERMS - 2 - n]));
+        absorbed[i] = choose(haze->shows[i], sum * haze->opacity[i], splat(0));
+    }
+    vm cut_short = lt(run->first - 0.5f, samples->near) | lt(samples->far, run->last + 0.5f);
+    if (series[0] != 0 && !any_lane(run->lanes & cut_short))
+        return;
+    vf halvings[ZG_RUN_ROOM];
+    find_halvings(haze, run, samples, length, halvings);
+    ZG_EACH_SAMPLE (i)
+        absorbed[i] = choose(lt(sample_share(run, samples, i), splat(series[0] != 0 ? 1 : 2)),
+                             1.0f - vexp2(-halvings[i]), absorbed[i]);
+}
+
+ZG_INLINE void add_lone_channel(const zg_walk *walk, zg_run span, vf *glow, vf length, zg_veil veil,
+                                bool simple) {
+    zg_samples samples;
+    zg_set runs = sample_span(walk, &span, search_for(ZG_STEP_COMPOSITE, 0), &samples, simple);
+    for (zg_run run; take_run(walk, &span, &runs, &run);) {
+        zg_haze haze = haze_of(walk, &run, 0, &samples);
+        vf weights[ZG_RUN_ROOM];
+        find_absorbed(&haze, &run, &samples, length, weights);
+        pass_through(walk, glow, weights, run.start, veil);
+        add_colors(walk, &run, 0, &samples, weights, glow, 0, simple);
+    }
+}
+
+/* What the channels put into a run's samples: halvings of light, and colour weighted by them. */
+typedef struct {
+    vf halvings[ZG_RUN_ROOM], rgb[3 * ZG_RUN_ROOM];
+} zg_fog;
+
+/* `foggy` are the runs whose fog has been started. */
+ZG_INLINE void add_fog(const zg_walk *walk, zg_run span, int channel, vf length, zg_fog *fogs,
+                       zg_set *foggy) {
+    zg_samples samples;
+    zg_set runs = sample_span(walk, &span, search_for(ZG_STEP_COMPOSITE, channel), &samples, false);
+    for (zg_run run; take_run(walk, &span, &runs, &run);) {
+        zg_fog *fog = fogs + run.at / ZG_RUN_ROOM;
+        if (!(*foggy >> run.at & 1))
+            ZG_EACH_SAMPLE (i)
+                fog->halvings[i] = fog->rgb[3 * i] = fog->rgb[3 * i + 1] = fog->rgb[3 * i + 2] =
+                    splat(0);
+        *foggy |= (zg_set)1 << run.at;
+        zg_haze haze = haze_of(walk, &run, channel, &samples);
+        vf halvings[ZG_RUN_ROOM];
+        find_halvings(&haze, &run, &samples, length, halvings);
+        ZG_EACH_SAMPLE (i)
+            fog->halvings[i] += halvings[i];
+        add_colors(walk, &run, channel, &samples, halvings, fog->rgb, 3, false);
+    }
+}
+
+ZG_INLINE void add_channels(const zg_walk *walk, const zg_run *span, vf *glow, vf length,
+                            zg_veil veil) {
+    zg_fog fogs[ZG_SPAN_RUNS];
+    zg_set foggy = 0;
+    for (int channel = 0; channel < ZG_CHANNELS(walk->cast); channel++)
+        add_fog(walk, *span, channel, length, fogs, &foggy);
+    for (zg_run run; take_run(walk, span, &foggy, &run);) {
+        const zg_fog *fog = fogs + run.at / ZG_RUN_ROOM;
+        vf weights[ZG_RUN_ROOM];
+        ZG_EACH_SAMPLE (i)
+            weights[i] = 1.0f - vexp2(-fog->halvings[i]);
+        pass_through(walk, glow, weights, run.start, veil);
+        ZG_EACH_SAMPLE (i) {
+            vf share =
                 choose(lt(splat(0), fog->halvings[i]), weights[i] / fog->halvings[i], splat(0));
-        ZG_UNROLLED (c, 3)
-            glow[c] = vfma(weights[i], fog->rgb[i][c], glow[c]);
+            ZG_UNROLLED (c, 3)
+                glow[c] = vfma(share, fog->rgb[3 * i + c], glow[c]);
+        }
     }
 }
 
@@ -126,29 +207,11 @@ ZG_INLINE void add_glow(const zg_walk *walk, bool simple) {
     zg_veil veil = read_veil(walk);
     ZG_UNROLLED (i, ZG_PICTURE_PLANES)
         glow[i] = walk->bundle->sums[i];
-    for (zg_run run, span = before_spans(walk, ZG_SPAN_RUNS); next_span(walk, &span);) {
-        zg_fog fogs[ZG_SPAN_RUNS];
-        zg_set foggy = 0;
-        for (int channel = 0; channel < ZG_WALK_CHANNELS(walk, simple); channel++) {
-            zg_run own = span;
-            zg_samples samples;
-            zg_set runs =
-                sample_span(walk, &own, search_for(ZG_STEP_COMPOSITE, channel), &samples, simple);
-            while (take_run(walk, &own, &runs, &run)) {
-                zg_fog lone, *fog = simple ? &lone : &fogs[run.at / ZG_RUN_ROOM];
-                if (simple || !(foggy >> run.at & 1))
-                    ZG_EACH_SAMPLE (i)
-                        fog->halvings[i] = fog->rgb[i][0] = fog->rgb[i][1] = fog->rgb[i][2] =
-                            splat(0);
-                add_fog(walk, &run, channel, &samples, length, fog, simple);
-                if (simple)
-                    pass_through(walk, glow, fog, run.start, veil, true);
-                else
-                    foggy |= (zg_set)1 << run.at;
-            }
-        }
-        while (take_run(walk, &span, &foggy, &run))
-            pass_through(walk, glow, &fogs[run.at / ZG_RUN_ROOM], run.start, veil, false);
+    for (zg_run span = before_spans(walk, ZG_SPAN_RUNS); next_span(walk, &span);) {
+        if (ZG_WALK_CHANNELS(walk, simple) == 1)
+            add_lone_channel(walk, span, glow, length, veil, simple);
+        else
+            add_channels(walk, &span, glow, length, veil);
         span.going = without(span.going, lt(glow[ZG_PICTURE_CLEAR], splat(ZG_OPAQUE)));
     }
     ZG_UNROLLED (i, ZG_PICTURE_PLANES)

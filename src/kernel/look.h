@@ -42,9 +42,8 @@ ZG_INLINE vm can_show(ZG_GLOBAL const zg_look *look, vf low, vf high) {
     return lt(splat(look->clear_below), high) & lt(low, splat(look->clear_above));
 }
 
-/* Halvings of light per smallest voxel edge, for a run of values. */
-ZG_INLINE void find_extinctions(ZG_GLOBAL const zg_look *look, const vf *values, vf *halvings) {
-    vf opacity[ZG_RUN_ROOM];
+/* Per smallest voxel edge, for a run of values that can show. */
+ZG_INLINE void find_opacities(ZG_GLOBAL const zg_look *look, const vf *values, vf *opacity) {
     ZG_EACH_SAMPLE (i)
         opacity[i] = splat(look->opacity);
     for (int knee = 0; knee < (ZG_MAY(ZG_WITH_KNEES) ? look->knee_count : 1); knee++)
@@ -53,9 +52,6 @@ ZG_INLINE void find_extinctions(ZG_GLOBAL const zg_look *look, const vf *values,
                              splat(look->knees[knee].width));
             opacity[i] = vfma(past, splat(look->knees[knee].slope), opacity[i]);
         }
-    ZG_EACH_SAMPLE (i)
-        halvings[i] = choose(can_show(look, values[i], values[i]),
-                             -vlog2(vsaturate(1.0f - opacity[i])), splat(0));
 }
 
 /* A key light above the viewer's left shoulder, a weak fill from the right and a headlight, all

@@ -18,6 +18,7 @@ typedef uchar uint8_t;
 #define ZG_MAX_TAPS 32
 #define ZG_MAX_CUTS 12
 #define ZG_MAX_KNEES 16
+#define ZG_SERIES_TERMS 5
 #define ZG_MAP_STEPS 1024
 #define ZG_NO_PLANE (-1)
 #define ZG_NO_AXIS (-1)
@@ -154,6 +155,9 @@ typedef struct {
     float clear_below, clear_above; /* values that add nothing to a ray */
     float path;                     /* smallest voxel edges per world unit */
     float opacity;                  /* before the first knee */
+    /* A whole step absorbs series[0] * opacity + series[1] * opacity^2 + ...; all 0 if that would
+     * be inexact. */
+    float series[ZG_SERIES_TERMS];
     int knee_count;
     struct {
         float value, width, slope;

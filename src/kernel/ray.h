@@ -24,6 +24,8 @@ ZG_INLINE vf lattice_step(zg_packet packet, ZG_GLOBAL const zg_cast *cast,
 
 /* The world length of a ray's step. */
 ZG_INLINE vf step_length(zg_packet packet, ZG_GLOBAL const zg_cast *cast) {
+    if (!ZG_MAY(ZG_WITH_PERSPECTIVE) || cast->spread == 0)
+        return splat(cast->depth_step);
     vf x = (packet_columns(packet) - cast->middle[0]) * cast->spread;
     vf y = (packet_rows(packet) - cast->middle[1]) * cast->spread;
     return vsqrt(vfma(x, x, vfma(y, y, splat(1)))) * cast->depth_step;

@@ -72,9 +72,9 @@ ZG_INLINE bool take_run(const zg_walk *walk, const zg_run *span, zg_set *runs, z
 }
 
 ZG_INLINE vm has_sample(const zg_run *run, int i) {
-    vf k = run->start + (float)i;
-    vm begun = ZG_LANES == 1 ? run->lanes : run->lanes & le(run->first, k); /* a lone ray leads */
-    return begun & le(k, run->last);
+    vf from = choose(run->lanes, run->first - run->start, splat(INFINITY));
+    vm begun = ZG_LANES == 1 ? run->lanes : le(from, splat((float)i)); /* a lone ray leads */
+    return begun & le(splat((float)i), run->last - run->start);
 }
 
 /* Whether a sample is moved onto the end of its chord. */

@@ -235,6 +235,8 @@ static int write_looks(zg_writer *writer, const zg_cast_plan *cast) {
         for (const zg_tap_plan *tap = &cast->taps[t];
              done < tap->first_channel + tap->volume->channel_count; done++)
             looks[done] = zg_write_look(writer, tap->volume, done - tap->first_channel, cast->kind);
+    if (cast->kind == ZG_STEP_COMPOSITE && writer->view->eye_distance == 0)
+        zg_set_series(&cast->taps[0].volume->channels[0]->opacity, cast->step, looks);
     return zg_writer_add(writer, looks, (size_t)cast->channel_count * sizeof *looks);
 }
 

@@ -58,6 +58,23 @@ static void set_opacity(const zg_opacity_curve *curve, zg_look *look) {
         look->clear_above = (float)curve->value[i];
 }
 
+/* The binomial series of 1 - (1 - opacity)^edges. */
+void zg_set_series(const zg_opacity_curve *curve, double step, zg_look *look) {
+    const double tolerance = 5e-5, edges = step * look->path;
+    double most = 0, term = edges, sum = 0;
+    for (int i = 0; i < curve->count; i++)
+        most = fmax(most, curve->opacity[i]);
+    for (int n = 1; n <= ZG_SERIES_TERMS; n++) {
+        look->series[n - 1] = (float)term;
+        sum += term * pow(most, n);
+        term *= (n - edges) / (n + 1);
+    }
+    /* Long steps would sum large terms of both signs. */
+    if (edges * most > 2 || !(fabs(1 - pow(1 - most, edges) - sum) <= tolerance * sum) ||
+        sum > 0.99)
+        memset(look->series, 0, sizeof look->series);
+}
+
 zg_look zg_write_look(zg_writer *writer, const zg_volume *volume, int channel, int kind) {
     const zg_channel_style *style = volume->channels[channel];
     zg_look look = {.black = (float)style->window[0],

@@ -43,6 +43,8 @@ void zg_write_cast(zg_writer *writer, const zg_cast_plan *cast, const zg_needs *
 
 /* How a channel looks to a step of this kind. */
 zg_look zg_write_look(zg_writer *writer, const zg_volume *volume, int channel, int kind);
+/* For steps that are all `step` long. */
+void zg_set_series(const zg_opacity_curve *curve, double step, zg_look *look);
 
 /* The ids of `set` that are also in `filter`, unless that is NULL or empty. */
 zg_id_list zg_write_ids(zg_writer *writer, const zg_id_set *set, const zg_id_set *filter);
