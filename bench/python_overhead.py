@@ -29,9 +29,9 @@ def frame() -> float:
         start = time.perf_counter()
         scene.render(azimuth=turn)
         walls.append((time.perf_counter() - start) * 1e3)
-    through_c = json.loads(
-        output_of([tool("bench/bench_warm_frames"), SOURCE, json.dumps(VIEW), FRAMES])
-    )
+    changes = [json.dumps({"azimuth": turn, "pixel-size": "auto"}) for turn in range(FRAMES)]
+    program = tool("bench/bench_warm_frames")
+    through_c = json.loads(output_of([program, SOURCE, "cpu", FRAMES, json.dumps(VIEW), *changes]))
     return around_drawing(walls, scene.stats()) - around_drawing(**through_c)
 
 

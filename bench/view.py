@@ -45,8 +45,8 @@ class View:
         half_height = self.size[1] * self.pixel_size / 2
         return half_height / math.tan(math.radians(self.fov / 2)) if self.fov else diagonal
 
-    def arguments(self) -> list[str]:
-        """The same view on Ziggurat's command line."""
+    def options(self) -> dict[str, object]:
+        """The same view in Ziggurat's words."""
         options = {
             "mode": self.mode,
             "size": "{}x{}".format(*self.size),
@@ -60,7 +60,10 @@ class View:
             options["opacity"] = f"{self.clear_below:g}:0,{self.window[1]}:{self.peak_opacity}"
         if self.mode == "iso":
             options["threshold"] = f"{self.threshold:g}"
-        return [self.store, *(str(x) for k, v in options.items() for x in (f"--{k}", v))]
+        return options
+
+    def arguments(self) -> list[str]:
+        return [self.store, *(str(x) for k, v in self.options().items() for x in (f"--{k}", v))]
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -1,6 +1,6 @@
-/* Usage: warm_frames SOURCE OPTIONS-AS-JSON FRAMES
- * Turns the camera a degree at a time through the C API, and prints the engine's statistics and the
- * milliseconds of each whole call. */
+/* Usage: warm_frames SOURCE DEVICE FRAMES OPTIONS-AS-JSON CHANGE-AS-JSON...
+ * Draws frames through the C API, with the changes in turn, and prints the engine's statistics and
+ * the milliseconds of each whole call. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,17 +8,15 @@
 
 #include "base/numbers.h"
 
-static zg_status time_frames(zg_scene *scene, long frames, zg_error *err) {
+static zg_status time_frames(zg_scene *scene, long frames, char **changes, int change_count,
+                             zg_error *err) {
     int width = 0, height = 0;
     zg_scene_shape(scene, &width, &height, NULL);
     uint8_t *rgb = malloc((size_t)width * (size_t)height * 3);
     zg_status status = rgb ? ZG_OK : ZG_ERR_MEMORY;
     for (long turn = 0; turn < frames && status == ZG_OK; turn++) {
-        char azimuth[32];
-        snprintf(azimuth, sizeof azimuth, "%ld", turn);
         double start = zg_now();
-        if ((status = zg_scene_set(scene, "azimuth", azimuth, err)) == ZG_OK &&
-            (status = zg_scene_set(scene, "pixel-size", "auto", err)) == ZG_OK)
+        if ((status = zg_scene_update(scene, changes[turn % change_count], err)) == ZG_OK)
             status = zg_render(scene, rgb, NULL, err);
         printf("%s%.4f", turn ? ", " : "", 1e3 * (zg_now() - start));
     }
@@ -32,12 +30,13 @@ int main(int count, char **arguments) {
     char *stats = NULL;
     zg_error err = {.message = "wrong usage, or out of memory"};
     printf("{\"walls\": [");
-    bool failed = count != 4 || zg_engine_open(&engine, &err) ||
-                  zg_engine_set(engine, "device", "cpu", &err) ||
-                  zg_scene_open(engine, arguments[1], &scene, &err) ||
-                  zg_scene_update(scene, arguments[2], &err) ||
-                  time_frames(scene, strtol(arguments[3], NULL, 10), &err) ||
-                  zg_engine_stats(engine, &stats, &err);
+    bool failed =
+        count < 6 || zg_engine_open(&engine, &err) ||
+        zg_engine_set(engine, "device", arguments[2], &err) ||
+        zg_scene_open(engine, arguments[1], &scene, &err) ||
+        zg_scene_update(scene, arguments[4], &err) ||
+        time_frames(scene, strtol(arguments[3], NULL, 10), arguments + 5, count - 5, &err) ||
+        zg_engine_stats(engine, &stats, &err);
     if (failed)
         fprintf(stderr, "%s\n", err.message);
     else

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..contests import LEVEL_0, fitted
 from ..datasets import FOLDER, dataset
-from ..measure import ROOT, Figure, Job, Words, cold, output_of, reported, tool, ziggurat
+from ..measure import CORES, ROOT, Figure, Job, Words, cold, output_of, reported, tool, ziggurat
 
 Side = Callable[[Path], Figure]
 VIEWS, LAPS, TIMES = 8, 9, 40
@@ -48,14 +48,26 @@ def baseline(name: str, mode: str) -> Side:
     return measure
 
 
-def frame(name: str, mode: str, device: str, *options: object) -> Side:
-    """From the scene to the pixels in the caller's memory."""
+def frame(name: str, mode: str, device: str) -> Side:
+    """A call of the C API, from the scene to the pixels in the caller's memory."""
 
+    def measure(_: Path) -> Figure:
+        view = fitted(name, mode)()
+        turns = [{"azimuth": view.azimuth + 360 * turn / VIEWS} for turn in range(VIEWS)]
+        settings = map(json.dumps, [view.options() | {"level": 0}, *turns])
+        command = [tool("bench/bench_warm_frames"), view.store, device, VIEWS * LAPS, *settings]
+        result = json.loads(output_of(command))
+        return Figure(over_views(result["walls"]), note=result["stats"]["device"])
+
+    return measure
+
+
+def on_threads(mode: str, threads: int) -> Side:
     def measure(folder: Path) -> Figure:
-        output = ["--stats", folder / "stats.json", "-o", folder / "%04d.jpg"]
-        output_of([*orbit(name, mode, device, VIEWS * LAPS, 360 * LAPS), *options, *output])
-        stats = json.loads((folder / "stats.json").read_text())
-        return Figure(over_views(stats["frame_ms"]), note=stats["device"])
+        output = ["--threads", threads, "--stats", folder / "stats.json", "-o", folder / "%04d.jpg"]
+        output_of([*orbit("nuclei", mode, "cpu", 2 * VIEWS, 720), *output])
+        times = json.loads((folder / "stats.json").read_text())["frame_ms"]
+        return Figure(statistics.mean(times[VIEWS:]))
 
     return measure
 
@@ -99,5 +111,4 @@ def jobs() -> Iterator[Job]:
             peers = {"cpu": movie(command, output, "cpu")}
             yield Job(f"gpu-movie-{title}-{kind}", movie(command, output, "gpu"), peers)
     for mode in ("mip", "composite"):
-        fewer = {f"{n}-threads": frame("nuclei", mode, "cpu", "--threads", n) for n in (8, 4, 2, 1)}
-        yield Job(f"threads-{mode}", frame("nuclei", mode, "cpu"), fewer)
+        yield Job(f"threads-{mode}", on_threads(mode, CORES), {"one-thread": on_threads(mode, 1)})

@@ -150,10 +150,14 @@ void zg_cache_find(zg_cache *cache, const zg_brick_key *keys, size_t count, int3
 
 void zg_cache_unpin(zg_cache *cache, const int32_t *slots, size_t count, bool discard) {
     zg_residents *all = &cache->residents;
+    enum { AHEAD = 16 }; /* each slot's owner is noted on a page of its own */
     pthread_mutex_lock(&cache->lock);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count && slots[i + AHEAD] != ZG_NO_SLOT)
+            __builtin_prefetch((void *)zg_residents_at(all, slots[i + AHEAD]));
         if (slots[i] != ZG_NO_SLOT)
             zg_residents_unpin(all, *zg_residents_at(all, slots[i]), discard);
+    }
     pthread_cond_broadcast(&cache->changed);
     pthread_mutex_unlock(&cache->lock);
 }

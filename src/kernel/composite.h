@@ -33,7 +33,7 @@ ZG_INLINE vf picture_depth(const zg_walk *walk) {
 }
 
 /* Lit where the value changes fast enough to look like a surface, and plain where it does not. */
-ZG_INLINE vf shade_fog(ZG_GLOBAL const zg_look *look, const vf normal[3]) {
+ZG_INLINE vf shade_fog(ZG_PLAN const zg_look *look, const vf normal[3]) {
     vf gloss, light = light_on(normal, &gloss);
     vf steepness = vabs(normal[0]) + vabs(normal[1]) + vabs(normal[2]);
     vf surface = vsaturate(vabs(steepness * (look->contrast * 8)));
@@ -43,7 +43,7 @@ ZG_INLINE vf shade_fog(ZG_GLOBAL const zg_look *look, const vf normal[3]) {
 /* A channel's part in a run. The work goes stage by stage over the samples, which keeps their long
  * chains of arithmetic side by side. */
 typedef struct {
-    ZG_GLOBAL const zg_look *look;
+    ZG_PLAN const zg_look *look;
     const vf *values;
     vm shows[ZG_RUN_ROOM];
     vf opacity[ZG_RUN_ROOM];
@@ -73,7 +73,7 @@ ZG_INLINE void find_halvings(const zg_haze *haze, const zg_run *run, const zg_sa
 /* Adds so much of each sample's colour to the triple at `stride` times its number. */
 ZG_INLINE void add_colors(const zg_walk *walk, const zg_run *run, int channel,
                           const zg_samples *samples, vf *shares, vf *rgb, int stride, bool simple) {
-    ZG_GLOBAL const zg_look *look = look_of(walk, channel);
+    ZG_PLAN const zg_look *look = look_of(walk, channel);
     if (ZG_MAY(ZG_WITH_SHADING) && walk->cast->shaded) {
         zg_run thick = *run;
         thick.at = 0;
@@ -125,7 +125,7 @@ ZG_INLINE void pass_through(const zg_walk *walk, vf *glow, vf *weights, vf start
 /* The share of its light that each sample absorbs. The series saves a logarithm and a power. */
 ZG_INLINE void find_absorbed(const zg_haze *haze, const zg_run *run, const zg_samples *samples,
                              vf length, vf *absorbed) {
-    ZG_GLOBAL const float *series = haze->look->series;
+    ZG_PLAN const float *series = haze->look->series;
     ZG_EACH_SAMPLE (i) {
         vf sum = splat(series[ZG_SERIES_TERMS - 1]);
         ZG_UNROLLED (n, ZG_SERIES_TERMS - 1)
@@ -142,16 +142,19 @@ ZG_INLINE void find_absorbed(const zg_haze *haze, const zg_run *run, const zg_sa
                              1.0f - vexp2(-halvings[i]), absorbed[i]);
 }
 
-ZG_INLINE void add_lone_channel(const zg_walk *walk, zg_run span, vf *glow, vf length, zg_veil veil,
-                                bool simple) {
+ZG_INLINE void add_lone_channel(const zg_walk *walk, zg_run *span, vf *glow, vf length,
+                                zg_veil veil, bool simple) {
     zg_samples samples;
-    zg_set runs = sample_span(walk, &span, search_for(ZG_STEP_COMPOSITE, 0), &samples, simple);
-    for (zg_run run; take_run(walk, &span, &runs, &run);) {
+    zg_set runs = sample_span(walk, span, search_for(ZG_STEP_COMPOSITE, 0), &samples, simple);
+    for (zg_run run; take_run(walk, span, &runs, &run);) {
         zg_haze haze = haze_of(walk, &run, 0, &samples);
         vf weights[ZG_RUN_ROOM];
         find_absorbed(&haze, &run, &samples, length, weights);
         pass_through(walk, glow, weights, run.start, veil);
         add_colors(walk, &run, 0, &samples, weights, glow, 0, simple);
+        if (ZG_SPAN_RUNS > 1 &&
+            !any_lane(span->lanes & le(splat(ZG_OPAQUE), glow[ZG_PICTURE_CLEAR])))
+            break;
     }
 }
 
@@ -209,7 +212,7 @@ ZG_INLINE void add_glow(const zg_walk *walk, bool simple) {
         glow[i] = walk->bundle->sums[i];
     for (zg_run span = before_spans(walk, ZG_SPAN_RUNS); next_span(walk, &span);) {
         if (ZG_WALK_CHANNELS(walk, simple) == 1)
-            add_lone_channel(walk, span, glow, length, veil, simple);
+            add_lone_channel(walk, &span, glow, length, veil, simple);
         else
             add_channels(walk, &span, glow, length, veil);
         span.going = without(span.going, lt(glow[ZG_PICTURE_CLEAR], splat(ZG_OPAQUE)));

@@ -5,7 +5,7 @@
 #include "kernel/program.h"
 
 /* The largest tiles for the two orders of work (tile.h). */
-enum { ZG_QUEUED_PIXELS = 128 * 64, ZG_BEAMED_PIXELS = 256 * 128 };
+enum { ZG_QUEUED_PIXELS = 128 * 64, ZG_BEAMED_PIXELS = 128 * 128 };
 
 static inline int is_beamed(const zg_cast *cast) {
     return cast->tap_count == 1 && cast->spread == 0;

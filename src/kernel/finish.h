@@ -20,7 +20,7 @@ ZG_INLINE vf term_value(zg_packet packet, ZG_GLOBAL const zg_term *term, int par
 }
 
 ZG_INLINE void add_channel(zg_packet packet, ZG_GLOBAL const zg_term *term, vf rgb[3]) {
-    ZG_GLOBAL const zg_look *look = ZG_AT(zg_look, packet, term->look_at);
+    ZG_PLAN const zg_look *look = ZG_LOOKS_AT(packet, term->look_at);
     vf value = term_value(packet, term, 0);
     add_color(packet, look, windowed(look, value), choose(is_number(value), splat(1), splat(0)),
               rgb);

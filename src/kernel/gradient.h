@@ -4,14 +4,14 @@
 
 #include "kernel/values.h"
 
-ZG_INLINE void turn_to_view(ZG_GLOBAL const zg_tap *tap, const vf gradient[3], vf normal[3]) {
+ZG_INLINE void turn_to_view(ZG_PLAN const zg_tap *tap, const vf gradient[3], vf normal[3]) {
     ZG_EACH_AXIS (axis)
         normal[axis] =
             vdot(gradient, tap->to_view[axis][0], tap->to_view[axis][1], tap->to_view[axis][2]);
 }
 
 /* From a tap's values one voxel to each side of sample k, in (right, down, forward). */
-ZG_INLINE void blend_gradient(ZG_GLOBAL const zg_tap *tap, const vf sides[6], vf k, bool first,
+ZG_INLINE void blend_gradient(ZG_PLAN const zg_tap *tap, const vf sides[6], vf k, bool first,
                               vf normal[3]) {
     vf gradient[3], turned[3];
     ZG_EACH_AXIS (axis)

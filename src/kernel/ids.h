@@ -15,12 +15,11 @@ ZG_INLINE zg_ids sign_extended(zg_ids ids, int sign_bit) {
 }
 
 /* The word that goes with an id, or NULL if it is not listed. */
-ZG_INLINE ZG_GLOBAL const int *find_id(zg_packet packet, ZG_GLOBAL const zg_id_list *list, int low,
-                                       int high) {
-    int first = 0, end = list->count;
+ZG_INLINE ZG_GLOBAL const int *find_id(zg_packet packet, zg_id_list list, int low, int high) {
+    int first = 0, end = list.count;
     while (first < end) {
         int middle = first + (end - first) / 2;
-        ZG_GLOBAL const int *row = packet.memory->words + list->at + (size_t)middle * ZG_ID_WORDS;
+        ZG_GLOBAL const int *row = packet.memory->words + list.at + (size_t)middle * ZG_ID_WORDS;
         if (row[0] == low && row[1] == high)
             return row + 2;
         if (row[1] != high ? (unsigned)row[1] < (unsigned)high : (unsigned)row[0] < (unsigned)low)
@@ -43,7 +42,7 @@ ZG_INLINE vm take_id(zg_ids ids, vm *pending, int *low, int *high) {
 }
 
 /* Those of `lanes` whose id the cast draws. */
-ZG_INLINE vm shown_ids(zg_packet packet, ZG_GLOBAL const zg_cast *cast, zg_ids ids, vm lanes) {
+ZG_INLINE vm shown_ids(zg_packet packet, ZG_PLAN const zg_cast *cast, zg_ids ids, vm lanes) {
     vm pending = without(lanes, background(ids));
     if (cast->only.at == 0)
         return pending;
@@ -51,7 +50,7 @@ ZG_INLINE vm shown_ids(zg_packet packet, ZG_GLOBAL const zg_cast *cast, zg_ids i
     while (any_lane(pending)) {
         int low = 0, high = 0;
         vm alike = take_id(ids, &pending, &low, &high);
-        if (find_id(packet, &cast->only, low, high))
+        if (find_id(packet, cast->only, low, high))
             shown |= alike;
     }
     return shown;

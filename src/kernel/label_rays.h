@@ -101,7 +101,7 @@ ZG_INLINE vf face_light(const vf enters[3]) {
 }
 
 /* A label that is cut open shows the image's own face, or else an even light. */
-ZG_INLINE vf cut_light(const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
+ZG_INLINE vf cut_light(const zg_ray *ray, ZG_PLAN const zg_tap *tap,
                        const zg_crossings *crossings) {
     vf enters[3], last = splat(-INFINITY);
     ZG_EACH_AXIS (axis) {
@@ -116,10 +116,10 @@ ZG_INLINE vf cut_light(const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
 }
 
 /* Records the label that `lanes` found in `voxel`. */
-ZG_INLINE void record_hits(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
+ZG_INLINE void record_hits(const zg_walk *walk, const zg_ray *ray, ZG_PLAN const zg_tap *tap,
                            const zg_cursor *cursor, const zg_crossings *crossings,
                            const vf voxel[3], vm lanes) {
-    ZG_GLOBAL const zg_cast *cast = walk->cast;
+    ZG_PLAN const zg_cast *cast = walk->cast;
     vf enters[3], t = splat(-INFINITY);
     ZG_EACH_AXIS (axis)
         t = vmax(enters[axis] = entering(crossings, axis, voxel[axis]), t);
@@ -154,7 +154,7 @@ ZG_INLINE void narrow_to_labels(const zg_cursor *cursor, const zg_crossings *cro
     }
 }
 
-ZG_INLINE void search_brick(const zg_walk *walk, const zg_ray *ray, ZG_GLOBAL const zg_tap *tap,
+ZG_INLINE void search_brick(const zg_walk *walk, const zg_ray *ray, ZG_PLAN const zg_tap *tap,
                             const zg_cursor *cursor) {
     ZG_GLOBAL const zg_slot *slot = cursor->slot;
     vm lanes = walk->bundle->lanes, hits = no_lanes();

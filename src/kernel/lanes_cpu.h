@@ -35,7 +35,8 @@
 #define ZG_LOCKSTEP 0
 #define ZG_TAP_ROOM ZG_MAX_TAPS
 
-/* Samples in a run, and runs in a span (run.h). A set has a bit for each sample of a span. */
+/* Samples in a run, and runs in a span (run.h). A set has a bit for each sample of a span. rigid.h
+ * and window.h count on runs of four. */
 enum { ZG_RUN_ROOM = 4, ZG_SPAN_RUNS = 16 };
 typedef uint64_t zg_set;
 #define first_of __builtin_ctzll
@@ -189,26 +190,19 @@ ZG_INLINE vi gather_8(const uint8_t *base, vi index) {
     return gather_words(base, index) & 0xff;
 }
 
-ZG_INLINE void split_pair(vi pair, vf *a, vf *b) {
-    *a = to_float(pair & 0xffff);
-    *b = to_float(high_half(pair));
-}
-
-/* Voxels `index` and `index + 1`. `close` says that the lanes are likely to share a row. */
-ZG_INLINE void gather_pair(const uint8_t *base, size_t offset, int stored, vi index, bool close,
-                           vf *a, vf *b) {
-    base += offset;
-    if (close && load_close_pairs(base, stored, index, a, b))
+/* The bits of voxels `index` and `index + 1`. */
+ZG_INLINE void gather_stored_pair(const uint8_t *base, size_t offset, int stored, vi index, vi *a,
+                                  vi *b) {
+    if (stored == ZG_STORED_F32) {
+        vf first, second;
+        gather_float_pairs(base + offset, index, &first, &second);
+        *a = to_bits(first);
+        *b = to_bits(second);
         return;
-    if (stored == ZG_STORED_U8) {
-        vi word = gather_words(base, index);
-        *a = to_float(word & 0xff);
-        *b = to_float(word >> 8 & 0xff);
-    } else if (stored == ZG_STORED_U16) {
-        split_pair(gather_words(base, index * 2), a, b);
-    } else {
-        gather_float_pairs(base, index, a, b);
     }
+    vi word = gather_words(base + offset, index << stored);
+    *a = word & (stored == ZG_STORED_U8 ? 0xff : 0xffff);
+    *b = stored == ZG_STORED_U8 ? word >> 8 & 0xff : high_half(word);
 }
 
 #if ZG_LANES >= 8

@@ -113,6 +113,9 @@ ZG_INLINE bool any_lane(vm mask) {
 ZG_INLINE int first_lane(vm mask) {
     return 0;
 }
+ZG_INLINE uint mask_bits(vm mask) {
+    return mask;
+}
 ZG_INLINE float least_of(vf x, vm mask) {
     return x;
 }
@@ -167,20 +170,20 @@ ZG_INLINE vi gather_8(__global const uchar *base, vi index) {
 }
 
 /* The offset comes last, so that all the corners of a cell share one address register. */
-ZG_INLINE void gather_pair(__global const uchar *base, size_t offset, int stored, vi index,
-                           bool close, vf *a, vf *b) {
+ZG_INLINE void gather_stored_pair(__global const uchar *base, size_t offset, int stored, vi index,
+                                  vi *a, vi *b) {
     base += (size_t)(uint)index << stored;
     base += offset;
-    if (stored == ZG_STORED_U8) {
-        *a = gather_8(base, 0);
-        *b = gather_8(base, 1);
-    } else if (stored == ZG_STORED_U16) {
-        *a = gather_16(base, 0);
-        *b = gather_16(base, 1);
-    } else {
-        *a = as_float(gather_32(base, 0));
-        *b = as_float(gather_32(base, 1));
-    }
+    *a = stored == ZG_STORED_U8    ? gather_8(base, 0)
+         : stored == ZG_STORED_U16 ? gather_16(base, 0)
+                                   : gather_32(base, 0);
+    *b = stored == ZG_STORED_U8    ? gather_8(base, 1)
+         : stored == ZG_STORED_U16 ? gather_16(base, 1)
+                                   : gather_32(base, 1);
+}
+
+ZG_INLINE bool load_close_pairs(__global const uchar *base, int stored, vi index, vf *a, vf *b) {
+    return false;
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include "kernel/maths.h"
 #include "kernel/packet.h"
 
-ZG_INLINE vf windowed(ZG_GLOBAL const zg_look *look, vf value) {
+ZG_INLINE vf windowed(ZG_PLAN const zg_look *look, vf value) {
     return vsaturate((value - look->black) * look->contrast);
 }
 
@@ -13,17 +13,17 @@ ZG_INLINE vf unpack_byte(vi packed, int position) {
     return to_float(packed >> (8 * position) & 0xff) * (1.0f / 255);
 }
 
-ZG_INLINE bool has_color_curve(ZG_GLOBAL const zg_look *look) {
+ZG_INLINE bool has_color_curve(ZG_PLAN const zg_look *look) {
     return ZG_MAY(ZG_WITH_COLOR_CURVES) && (look->gamma != 1 || look->map_at != 0);
 }
 
-ZG_INLINE void add_plain_color(ZG_GLOBAL const zg_look *look, vf level, vf share, vf rgb[3]) {
+ZG_INLINE void add_plain_color(ZG_PLAN const zg_look *look, vf level, vf share, vf rgb[3]) {
     ZG_UNROLLED (c, 3)
         rgb[c] = vfma(level * share, splat(look->color[c]), rgb[c]);
 }
 
 /* Adds `share` of the colour of a windowed value to `rgb`. */
-ZG_INLINE void add_color(zg_packet packet, ZG_GLOBAL const zg_look *look, vf level, vf share,
+ZG_INLINE void add_color(zg_packet packet, ZG_PLAN const zg_look *look, vf level, vf share,
                          vf rgb[3]) {
     if (ZG_MAY(ZG_WITH_COLOR_CURVES) && look->gamma != 1)
         level = vpow(level, look->gamma);
@@ -38,15 +38,15 @@ ZG_INLINE void add_color(zg_packet packet, ZG_GLOBAL const zg_look *look, vf lev
 }
 
 /* Whether values from `low` to `high` can add anything to a ray. */
-ZG_INLINE vm can_show(ZG_GLOBAL const zg_look *look, vf low, vf high) {
+ZG_INLINE vm can_show(ZG_PLAN const zg_look *look, vf low, vf high) {
     return lt(splat(look->clear_below), high) & lt(low, splat(look->clear_above));
 }
 
 /* Per smallest voxel edge, for a run of values that can show. */
-ZG_INLINE void find_opacities(ZG_GLOBAL const zg_look *look, const vf *values, vf *opacity) {
+ZG_INLINE void find_opacities(ZG_PLAN const zg_look *look, const vf *values, vf *opacity) {
     ZG_EACH_SAMPLE (i)
         opacity[i] = splat(look->opacity);
-    for (int knee = 0; knee < (ZG_MAY(ZG_WITH_KNEES) ? look->knee_count : 1); knee++)
+    ZG_UP_TO (knee, ZG_MAY(ZG_WITH_KNEES) ? look->knee_count : 1, ZG_MAX_KNEES)
         ZG_EACH_SAMPLE (i) {
             vf past = vclamp(values[i] - look->knees[knee].value, splat(0),
                              splat(look->knees[knee].width));

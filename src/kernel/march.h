@@ -11,8 +11,8 @@
 ZG_INLINE zg_walk walk_of(zg_packet packet, int step_at, zg_bundle *bundle) {
     zg_walk walk;
     walk.packet = packet;
-    walk.cast = ZG_AT(zg_cast, packet, step_at);
-    walk.taps = ZG_AT(zg_tap, packet, walk.cast->taps_at);
+    walk.cast = ZG_CAST_AT(packet, step_at);
+    walk.taps = ZG_TAPS_AT(packet, walk.cast->taps_at);
     walk.bundle = bundle;
     return walk;
 }
@@ -24,9 +24,9 @@ ZG_INLINE bool start_march(zg_walk *walk, int kind, bool simple) {
                     kind == ZG_STEP_LABEL_RAYS, simple))
         return false;
     vf *sums = walk->bundle->sums;
-    int planes = planes_of_step(kind);
-    ZG_UNROLLED (i, planes)
-        sums[i] = read_plane(walk->packet, walk->cast->plane + i);
+    ZG_UNROLLED (i, ZG_MOST_SUMS)
+        if (i < planes_of_step(kind))
+            sums[i] = read_plane(walk->packet, walk->cast->plane + i);
     if (kind == ZG_STEP_EXTREME)
         start_best(walk, walk->cast->sign, walk->cast->floor);
     if (kind == ZG_STEP_ATTENUATED)
@@ -80,9 +80,9 @@ ZG_INLINE void finish_march(const zg_walk *walk, int kind) {
         finish_extreme(walk);
     if (kind == ZG_STEP_MEAN)
         finish_mean(walk);
-    int planes = planes_of_step(kind);
-    ZG_UNROLLED (i, planes)
-        write_plane(walk->packet, walk->cast->plane + i, walk->bundle->sums[i]);
+    ZG_UNROLLED (i, ZG_MOST_SUMS)
+        if (i < planes_of_step(kind))
+            write_plane(walk->packet, walk->cast->plane + i, walk->bundle->sums[i]);
     finish_walk(walk);
 }
 

@@ -13,8 +13,12 @@
 __kernel void zg_step(__global const uchar *restrict atlas, __global const int *restrict words,
                       __global int *restrict planes, __global const int *overlay_rgba,
                       __global const int *overlay_depth, __global uchar *output,
-                      __global int *waiting, int width, int height, int pitch, int rows,
-                      int step_at) {
+                      __global int *waiting, int width, int height, int pitch, int rows, int step_at
+#ifdef ZG_PLAN_BY_VALUE
+                      ,
+                      const zg_short_cast plan
+#endif
+) {
     int column = (int)get_global_id(0), row = (int)get_global_id(1);
     if (column >= width || row >= height)
         return;
@@ -31,6 +35,8 @@ __kernel void zg_step(__global const uchar *restrict atlas, __global const int *
                         .values = (__global int *)output,
                         .values_stride = (size_t)width * height,
                         .waiting = waiting};
-
+#ifdef ZG_PLAN_BY_VALUE
+    memory.plan = &plan;
+#endif
     run_step(&memory, ZG_FIXED_KIND, step_at, column, row, ZG_FIXED_TAPS * ZG_FIXED_CHANNELS == 1);
 }

@@ -12,6 +12,22 @@ typedef struct {
 
 #define ZG_AT(type, packet, word) ((ZG_GLOBAL const type *)((packet).memory->words + (word)))
 
+#ifdef ZG_PLAN_BY_VALUE
+#define ZG_CAST_AT(packet, word) (&(packet).memory->plan->cast)
+#define ZG_TAPS_AT(packet, word) ((packet).memory->plan->taps)
+#define ZG_LOOKS_AT(packet, word) (&(packet).memory->plan->look)
+/* An argument stays where it is only while every index into it is a constant. */
+#define ZG_UP_TO(i, count, most)                                                                   \
+    ZG_UNROLLED (i, most)                                                                          \
+        if (i < (count))
+#else
+#define ZG_CAST_AT(packet, word) ZG_AT(zg_cast, packet, word)
+#define ZG_TAPS_AT(packet, word) ZG_AT(zg_tap, packet, word)
+#define ZG_LOOKS_AT(packet, word) ZG_AT(zg_look, packet, word)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
+#define ZG_UP_TO(i, count, most) for (int i = 0; (i) < (count); (i)++)
+#endif
+
 ZG_INLINE vf packet_columns(zg_packet packet) {
     return lane_column(packet.square) + (float)packet.column;
 }
@@ -65,7 +81,7 @@ ZG_INLINE void update_plane(zg_packet packet, int plane, vm lanes, vf value) {
 }
 
 /* The coordinate at sample 0 is whole + part, with part from 0 to 2. */
-ZG_INLINE void read_lattice(zg_packet packet, ZG_GLOBAL const zg_lattice *lattice, vi *whole,
+ZG_INLINE void read_lattice(zg_packet packet, ZG_PLAN const zg_lattice *lattice, vi *whole,
                             vf *part) {
     const zg_memory *memory = packet.memory;
     ZG_GLOBAL const int *columns = memory->words + lattice->columns_at + packet.column;
@@ -76,7 +92,7 @@ ZG_INLINE void read_lattice(zg_packet packet, ZG_GLOBAL const zg_lattice *lattic
 }
 
 /* How far it is from a coordinate to a place. */
-ZG_INLINE vf distance_to(ZG_GLOBAL const zg_place *place, vi whole, vf part) {
+ZG_INLINE vf distance_to(ZG_PLAN const zg_place *place, vi whole, vf part) {
     return to_float(place->whole - whole) + (place->part - part);
 }
 

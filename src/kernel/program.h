@@ -8,11 +8,17 @@
 
 #ifdef __OPENCL_C_VERSION__
 #define ZG_GLOBAL __global
+#ifdef ZG_PLAN_BY_VALUE
+#define ZG_PLAN __private
+#else
+#define ZG_PLAN __global
+#endif
 typedef uchar uint8_t;
 #else
 #include <stddef.h>
 #include <stdint.h>
 #define ZG_GLOBAL
+#define ZG_PLAN
 #endif
 
 #define ZG_MAX_TAPS 32
@@ -60,9 +66,11 @@ typedef uchar uint8_t;
 #define ZG_WITH_KNEES 0x1000       /* other than one */
 #define ZG_WITH_ANY_SLOT 0x2000    /* other than ZG_COMMON_SLOT voxels on every side */
 #define ZG_WITH_PICKING 0x4000
-#define ZG_WITH_SHEETS 0x8000
-#define ZG_WITH_LOOSE_SAMPLES 0x10000 /* not on sheets */
-#define ZG_WITH_EVERYTHING 0x1ffff
+#define ZG_WITH_LOOSE_SAMPLES 0x8000 /* not on sheets */
+#define ZG_WITH_SHEETS(axis) (0x10000 << (axis))
+#define ZG_WITH_ANY_SHEETS 0x70000
+#define ZG_WITH_CUTS 0x80000
+#define ZG_WITH_EVERYTHING 0xfffff
 #define ZG_COMMON_SLOT 34
 
 /* The planes of a result, counted from its first. Depths are world distances behind the centre. */
@@ -231,10 +239,22 @@ typedef struct {
     int term_count, terms_at;
 } zg_finish;
 
+/* A cast of one channel, for a GPU to take as an argument. Its numbers are then operands, which
+ * cost neither loads nor registers. Pointers to them are marked ZG_PLAN. */
+#define ZG_SHORT_TAPS 2
+typedef struct {
+    zg_cast cast;
+    zg_tap taps[ZG_SHORT_TAPS];
+    zg_look look;
+} zg_short_cast;
+
 /* Everything a step can reach. */
 typedef struct {
     ZG_GLOBAL const uint8_t *atlas;
     ZG_GLOBAL const int *words;
+#ifdef ZG_PLAN_BY_VALUE
+    const zg_short_cast *plan;
+#endif
     int width, height; /* of the picture */
     int pitch, rows;   /* padded */
 

@@ -56,7 +56,7 @@ ZG_INLINE void search_extreme(const zg_walk *walk, bool simple) {
 
 /* The result is a windowed value, dimmed by the signal in front of it. */
 ZG_INLINE void search_attenuated(const zg_walk *walk, bool simple) {
-    ZG_GLOBAL const zg_look *look = look_of(walk, 0);
+    ZG_PLAN const zg_look *look = look_of(walk, 0);
     vf *sums = walk->bundle->sums;
     vf best = sums[ZG_VALUE], depth = sums[ZG_VALUE_DEPTH], halvings = sums[ZG_VALUE_SUM];
     vf loss = step_length(walk->packet, walk->cast) * (look->path * walk->cast->attenuation);

@@ -13,8 +13,8 @@ typedef struct {
     int entry; /* in the tap's table, during a segment */
 } zg_ray;
 
-ZG_INLINE vf lattice_step(zg_packet packet, ZG_GLOBAL const zg_cast *cast,
-                          ZG_GLOBAL const zg_lattice *lattice) {
+ZG_INLINE vf lattice_step(zg_packet packet, ZG_PLAN const zg_cast *cast,
+                          ZG_PLAN const zg_lattice *lattice) {
     vf step = splat(lattice->step);
     if (!ZG_MAY(ZG_WITH_PERSPECTIVE) || cast->spread == 0)
         return step;
@@ -23,7 +23,7 @@ ZG_INLINE vf lattice_step(zg_packet packet, ZG_GLOBAL const zg_cast *cast,
 }
 
 /* The world length of a ray's step. */
-ZG_INLINE vf step_length(zg_packet packet, ZG_GLOBAL const zg_cast *cast) {
+ZG_INLINE vf step_length(zg_packet packet, ZG_PLAN const zg_cast *cast) {
     if (!ZG_MAY(ZG_WITH_PERSPECTIVE) || cast->spread == 0)
         return splat(cast->depth_step);
     vf x = (packet_columns(packet) - cast->middle[0]) * cast->spread;
@@ -45,8 +45,8 @@ ZG_INLINE void narrow(vf low, vf high, vf per_step, vf *near, vf *far) {
     *far = choose(moves, vmin(vmax(a, b), *far), choose(between, *far, splat(-INFINITY)));
 }
 
-ZG_INLINE void narrow_to_box(const zg_ray *ray, const vf per_step[3], ZG_GLOBAL const zg_place *low,
-                             ZG_GLOBAL const zg_place *high, vf *near, vf *far) {
+ZG_INLINE void narrow_to_box(const zg_ray *ray, const vf per_step[3], ZG_PLAN const zg_place *low,
+                             ZG_PLAN const zg_place *high, vf *near, vf *far) {
     ZG_EACH_AXIS (axis)
         narrow(distance_to(low + axis, ray->whole[axis], ray->part[axis]),
                distance_to(high + axis, ray->whole[axis], ray->part[axis]), per_step[axis], near,
@@ -54,7 +54,7 @@ ZG_INLINE void narrow_to_box(const zg_ray *ray, const vf per_step[3], ZG_GLOBAL 
 }
 
 /* How far each lane is beyond a clipping plane at sample 0. */
-ZG_INLINE vf beyond_cut(zg_packet packet, ZG_GLOBAL const zg_lattice *cut) {
+ZG_INLINE vf beyond_cut(zg_packet packet, ZG_PLAN const zg_lattice *cut) {
     vi whole;
     vf part;
     read_lattice(packet, cut, &whole, &part);
@@ -62,10 +62,10 @@ ZG_INLINE vf beyond_cut(zg_packet packet, ZG_GLOBAL const zg_lattice *cut) {
 }
 
 /* The chord that the cast's depths and cuts leave. */
-ZG_INLINE void cast_chord(zg_packet packet, ZG_GLOBAL const zg_cast *cast, vf *near, vf *far) {
+ZG_INLINE void cast_chord(zg_packet packet, ZG_PLAN const zg_cast *cast, vf *near, vf *far) {
     *near = splat(cast->near);
     *far = choose(packet_lanes(packet), splat(cast->far), splat(-INFINITY));
-    for (int i = 0; i < cast->cut_count; i++)
+    ZG_UP_TO (i, ZG_MAY(ZG_WITH_CUTS) ? cast->cut_count : 0, ZG_MAX_CUTS)
         narrow(splat(-INFINITY), 0x1p-20f - beyond_cut(packet, cast->cuts + i),
                reciprocal(lattice_step(packet, cast, cast->cuts + i)), near, far);
 }
@@ -73,8 +73,8 @@ ZG_INLINE void cast_chord(zg_packet packet, ZG_GLOBAL const zg_cast *cast, vf *n
 /* Sample k stands for the stretch from k - 0.5 to k + 0.5. One that sticks out of the chord is
  * moved onto its end and weighed by the rest, so faces, cuts and thin slabs need no luck to be met.
  * Rays that visit `every_voxel` have no samples, only the chord. */
-ZG_INLINE void aim_ray(zg_ray *ray, zg_packet packet, ZG_GLOBAL const zg_cast *cast,
-                       ZG_GLOBAL const zg_tap *tap, vf phase, vf chord[2], bool every_voxel) {
+ZG_INLINE void aim_ray(zg_ray *ray, zg_packet packet, ZG_PLAN const zg_cast *cast,
+                       ZG_PLAN const zg_tap *tap, vf phase, vf chord[2], bool every_voxel) {
     vf per_step[3];
     ZG_EACH_AXIS (axis) {
         vf step = lattice_step(packet, cast, tap->lattice + axis);
@@ -99,8 +99,8 @@ ZG_INLINE void aim_ray(zg_ray *ray, zg_packet packet, ZG_GLOBAL const zg_cast *c
 }
 
 /* The entry that holds each lane's point k, and the k at which the ray leaves it. */
-ZG_INLINE vi locate(const zg_ray *ray, zg_packet packet, ZG_GLOBAL const zg_cast *cast,
-                    ZG_GLOBAL const zg_tap *tap, vf k, vm lanes, vf *leaves) {
+ZG_INLINE vi locate(const zg_ray *ray, zg_packet packet, ZG_PLAN const zg_cast *cast,
+                    ZG_PLAN const zg_tap *tap, vf k, vm lanes, vf *leaves) {
     vf entry[3];
     *leaves = splat(INFINITY);
     ZG_EACH_AXIS (axis) {

@@ -52,6 +52,17 @@ ZG_INLINE vi voxel_index(const zg_cursor *cursor, const vf voxel[3], int axes, i
     return index_in_slot(cursor->slot, in_slot, axes, beyond, lanes);
 }
 
+/* Voxels `index` and `index + 1`. `close` says that the lanes are likely to share a row. */
+ZG_INLINE void gather_pair(ZG_GLOBAL const uint8_t *base, size_t offset, int stored, vi index,
+                           bool close, vf *a, vf *b) {
+    if (close && load_close_pairs(base + offset, stored, index, a, b))
+        return;
+    vi first, second;
+    gather_stored_pair(base, offset, stored, index, &first, &second);
+    *a = stored == ZG_STORED_F32 ? from_bits(first) : to_float(first);
+    *b = stored == ZG_STORED_F32 ? from_bits(second) : to_float(second);
+}
+
 /* A float voxel with no weight must not spread its NaN or infinity. */
 ZG_INLINE vf mix_voxels(int stored, vf a, vf b, vf weight) {
     vf mixed = vlerp(a, b, weight);
@@ -67,27 +78,29 @@ ZG_INLINE void split_position(const vf position[3], vf voxel[3], vf weight[3]) {
 
 /* The corners of a cell, or of a square in a tile, with the first axis fastest. */
 ZG_INLINE vf mix_corners(int stored, vf corners[8], const vf weight[3], int axes) {
-    ZG_UNROLLED (i, 2 * axes - 2)
-        corners[i] = mix_voxels(stored, corners[2 * i], corners[2 * i + 1], weight[0]);
+    ZG_UNROLLED (i, 4)
+        if (i < 2 || axes == 3)
+            corners[i] = mix_voxels(stored, corners[2 * i], corners[2 * i + 1], weight[0]);
     vf front = mix_voxels(stored, corners[0], corners[1], weight[1]);
     return axes == 2 ? front
                      : mix_voxels(stored, front,
                                   mix_voxels(stored, corners[2], corners[3], weight[1]), weight[2]);
 }
 
-ZG_INLINE void gather_corners(ZG_GLOBAL const zg_slot *slot, int stored, vi index, int axes,
-                              vf corners[8]) {
-    size_t row = (size_t)slot_size(slot, 0) << stored, plane = row * slot_size(slot, 1);
-    ZG_UNROLLED (i, 2 * axes - 2)
-        gather_pair(slot_voxels(slot), (i & 1) * row + (i >> 1) * plane, stored, index, axes == 2,
-                    &corners[2 * i], &corners[2 * i + 1]);
+/* In bytes, from a cell's first row to one of its four. */
+ZG_INLINE size_t row_offset(ZG_GLOBAL const zg_slot *slot, int stored, int row) {
+    return (size_t)slot_size(slot, 0) * ((row & 1) + (row >> 1) * slot_size(slot, 1)) << stored;
 }
 
 ZG_INLINE vf sample_linear(const zg_cursor *cursor, int stored, const vf position[3], int axes,
                            vm lanes) {
     vf voxel[3], weight[3], corners[8];
     split_position(position, voxel, weight);
-    gather_corners(cursor->slot, stored, voxel_index(cursor, voxel, axes, 1, lanes), axes, corners);
+    vi index = voxel_index(cursor, voxel, axes, 1, lanes);
+    ZG_UNROLLED (i, 4)
+        if (i < 2 || axes == 3)
+            gather_pair(slot_voxels(cursor->slot), row_offset(cursor->slot, stored, i), stored,
+                        index, axes == 2, &corners[2 * i], &corners[2 * i + 1]);
     return mix_corners(stored, corners, weight, axes) + cursor->slot->bias;
 }
 

@@ -17,7 +17,7 @@ ZG_INLINE zg_search search_for(int kind, int channel) {
 }
 
 ZG_INLINE vm can_matter(const zg_walk *walk, zg_search search, vf low, vf high) {
-    ZG_GLOBAL const zg_look *look = look_of(walk, search.channel);
+    ZG_PLAN const zg_look *look = look_of(walk, search.channel);
     if (search.kind == ZG_STEP_EXTREME)
         return lt(search.best, walk->cast->sign > 0 ? high : -low);
     if (search.kind == ZG_STEP_ISO)
@@ -66,7 +66,6 @@ ZG_FUNCTION void lane_bounds(const zg_walk *walk, const zg_run *span, zg_set run
     }
 }
 
-#if ZG_LANES > 1
 /* Returns the `runs` that matter to the packet as a whole, and leaves those that it cannot judge.
  */
 ZG_INLINE zg_set judge_together(const zg_walk *walk, const zg_run *span, zg_search search,
@@ -96,7 +95,6 @@ ZG_INLINE zg_set judge_together(const zg_walk *walk, const zg_run *span, zg_sear
     *runs = at_ends & ~kept;
     return kept;
 }
-#endif
 
 /* The runs of a span that matter. Lanes to which none does may leave the span. */
 ZG_INLINE zg_set runs_that_matter(const zg_walk *walk, zg_run *span, zg_search search,
@@ -106,11 +104,9 @@ ZG_INLINE zg_set runs_that_matter(const zg_walk *walk, zg_run *span, zg_search s
         return 0;
     if (search.kind == ZG_STEP_MEAN)
         return runs;
-#if ZG_LANES > 1
     kept = judge_together(walk, span, search, &runs, simple);
     if (runs == 0)
         return kept;
-#endif
     vf bounds[ZG_SPAN_RUNS][2];
     zg_run copy = *span; /* so that the span itself can stay in registers */
     lane_bounds(walk, &copy, runs, search.channel, bounds, simple);

@@ -10,7 +10,7 @@ typedef struct {
     vf part[3];
 } zg_points;
 
-ZG_INLINE vm is_covered(const zg_points *points, ZG_GLOBAL const zg_tap *tap, int axis) {
+ZG_INLINE vm is_covered(const zg_points *points, ZG_PLAN const zg_tap *tap, int axis) {
     vf tie = splat(0x1p-21f); /* as for the nearest voxel */
     return le(distance_to(&tap->cover[0][axis], points->whole[axis], points->part[axis]), tie) &
            lt(tie, distance_to(&tap->cover[1][axis], points->whole[axis], points->part[axis]));
@@ -25,8 +25,8 @@ ZG_INLINE int take_entry(vi entries, vm *pending, vm *lanes) {
 }
 
 /* False if the brick is missing. */
-ZG_INLINE bool aim_at_points(zg_packet packet, ZG_GLOBAL const zg_cast *cast,
-                             ZG_GLOBAL const zg_tap *tap, int channel, int entry,
+ZG_INLINE bool aim_at_points(zg_packet packet, ZG_PLAN const zg_cast *cast,
+                             ZG_PLAN const zg_tap *tap, int channel, int entry,
                              const zg_points *points, zg_cursor *cursor) {
     int number = slot_number(packet, tap, channel, entry);
     if (number == ZG_NO_SLOT) {
@@ -39,7 +39,7 @@ ZG_INLINE bool aim_at_points(zg_packet packet, ZG_GLOBAL const zg_cast *cast,
     return true;
 }
 
-ZG_INLINE void write_slice(zg_packet packet, ZG_GLOBAL const zg_cast *cast, const zg_cursor *cursor,
+ZG_INLINE void write_slice(zg_packet packet, ZG_PLAN const zg_cast *cast, const zg_cursor *cursor,
                            int channel, vm lanes, int axes, bool labels) {
     if (!labels) {
         update_plane(packet, cast->plane + channel, lanes,
@@ -55,7 +55,7 @@ ZG_INLINE void write_slice(zg_packet packet, ZG_GLOBAL const zg_cast *cast, cons
 }
 
 /* Draws those of `lanes` that the tap covers, and returns them. */
-ZG_INLINE vm slice_tap(zg_packet packet, ZG_GLOBAL const zg_cast *cast, ZG_GLOBAL const zg_tap *tap,
+ZG_INLINE vm slice_tap(zg_packet packet, ZG_PLAN const zg_cast *cast, ZG_PLAN const zg_tap *tap,
                        vm lanes, int axes, bool labels) {
     zg_points points;
     vf entry[3];
@@ -82,12 +82,12 @@ ZG_INLINE vm slice_tap(zg_packet packet, ZG_GLOBAL const zg_cast *cast, ZG_GLOBA
     return lanes;
 }
 
-ZG_INLINE void cast_slice(zg_packet packet, ZG_GLOBAL const zg_cast *cast, bool labels) {
+ZG_INLINE void cast_slice(zg_packet packet, ZG_PLAN const zg_cast *cast, bool labels) {
     vm lanes = packet_lanes(packet);
     for (int i = 0; i < cast->cut_count; i++)
         lanes &= le(beyond_cut(packet, cast->cuts + i), splat(0));
     for (int t = 0; t < ZG_TAPS(cast) && any_lane(lanes); t++) {
-        ZG_GLOBAL const zg_tap *tap = ZG_AT(zg_tap, packet, cast->taps_at) + t;
+        ZG_PLAN const zg_tap *tap = ZG_TAPS_AT(packet, cast->taps_at) + t;
         lanes = without(lanes, cast->flat ? slice_tap(packet, cast, tap, lanes, 2, labels)
                                           : slice_tap(packet, cast, tap, lanes, 3, labels));
     }

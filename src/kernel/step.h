@@ -23,7 +23,7 @@ ZG_INLINE void run_step(const zg_memory *memory, int kind, int step_at, int colu
     switch (kind) {
     case ZG_STEP_SLICE:
     case ZG_STEP_LABEL_SLICE:
-        cast_slice(packet, ZG_AT(zg_cast, packet, step_at), kind == ZG_STEP_LABEL_SLICE);
+        cast_slice(packet, ZG_CAST_AT(packet, step_at), kind == ZG_STEP_LABEL_SLICE);
         break;
     case ZG_STEP_FILL:
         fill_planes(packet, ZG_AT(zg_fill, packet, step_at));

@@ -59,8 +59,8 @@ ZG_INLINE void paint_labels(zg_packet packet, ZG_GLOBAL const zg_paint *paint) {
     for (vm pending = lanes; any_lane(pending);) {
         int low = 0, high = 0;
         vm alike = take_id(ids, &pending, &low, &high);
-        ZG_GLOBAL const int *listed = find_id(packet, &paint->colors, low, high);
-        if (!find_id(packet, &paint->unpainted, low, high))
+        ZG_GLOBAL const int *listed = find_id(packet, paint->colors, low, high);
+        if (!find_id(packet, paint->unpainted, low, high))
             packed =
                 choose_int(alike, splat_int(listed ? *listed : color_of_id(low, high)), packed);
     }

@@ -10,27 +10,27 @@
 /* In voxels, and within the slack that bricks are fitted with. */
 #define ZG_TABLE_TOLERANCE 0.0625f
 
-ZG_INLINE vf entry_coordinate(ZG_GLOBAL const zg_tap *tap, int axis, vi whole, vf part) {
+ZG_INLINE vf entry_coordinate(ZG_PLAN const zg_tap *tap, int axis, vi whole, vf part) {
     return vfma(to_float(whole - tap->origin[axis]) + part, splat(tap->entry_scale[axis]),
                 splat(tap->entry_offset[axis]));
 }
 
 /* The entry along one axis. Lanes outside the table leave `inside`. */
-ZG_INLINE vf entry_along(ZG_GLOBAL const zg_tap *tap, int axis, vf coordinate, vm *inside) {
+ZG_INLINE vf entry_along(ZG_PLAN const zg_tap *tap, int axis, vf coordinate, vm *inside) {
     float count = (float)tap->entries[axis],
           tolerance = ZG_TABLE_TOLERANCE * tap->entry_scale[axis];
     *inside &= le(splat(-tolerance), coordinate) & le(coordinate, splat(count + tolerance));
     return vclamp(vfloor(coordinate), splat(0), splat(count - 1));
 }
 
-ZG_INLINE vi entry_index(ZG_GLOBAL const zg_tap *tap, const vf entry[3], vm inside) {
+ZG_INLINE vi entry_index(ZG_PLAN const zg_tap *tap, const vf entry[3], vm inside) {
     vf row = vfma(entry[2], splat((float)tap->entries[1]), entry[1]);
     return to_int(
         choose(inside, vfma(row, splat((float)tap->entries[0]), entry[0]), splat(ZG_NO_ENTRY)));
 }
 
 /* `channel` counts from the tap's first. */
-ZG_INLINE int slot_number(zg_packet packet, ZG_GLOBAL const zg_tap *tap, int channel, int entry) {
+ZG_INLINE int slot_number(zg_packet packet, ZG_PLAN const zg_tap *tap, int channel, int entry) {
     if (entry == ZG_NO_ENTRY || tap->table_size == 0)
         return ZG_NO_SLOT;
     return packet.memory->words[tap->table_at + channel * tap->table_size + entry];
@@ -47,11 +47,11 @@ typedef struct {
     vf part[3], step[3];
 } zg_cursor;
 
-ZG_INLINE bool is_own_level(ZG_GLOBAL const zg_slot *slot, ZG_GLOBAL const zg_tap *tap) {
+ZG_INLINE bool is_own_level(ZG_GLOBAL const zg_slot *slot, ZG_PLAN const zg_tap *tap) {
     return !ZG_MAY(ZG_WITH_STAND_INS) || slot->level == tap->level;
 }
 
-ZG_INLINE void aim_cursor(zg_cursor *cursor, ZG_GLOBAL const zg_tap *tap,
+ZG_INLINE void aim_cursor(zg_cursor *cursor, ZG_PLAN const zg_tap *tap,
                           ZG_GLOBAL const zg_slot *slot, const vi whole[3], const vf part[3],
                           const vf step[3]) {
     cursor->slot = slot;

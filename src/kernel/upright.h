@@ -73,7 +73,7 @@ ZG_INLINE void draw_square(zg_packet packet, const zg_cast *cast, int plane,
 
 /* Draws `rows` rows of the packet's columns, at most as many as there are lanes. */
 ZG_INLINE void cast_upright(zg_packet packet, const zg_cast *cast, int rows) {
-    const zg_tap *tap = ZG_AT(zg_tap, packet, cast->taps_at);
+    const zg_tap *tap = ZG_TAPS_AT(packet, cast->taps_at);
     zg_points points = upright_points(packet, tap);
     vm inside[2] = {packet_lanes(packet), lt(lane_column(false), splat((float)rows))}, lanes[2];
     vi entries[2];

@@ -22,7 +22,7 @@ ZG_INLINE vf sample_share(const zg_run *run, const zg_samples *samples, int i) {
     return choose(has_sample(run, i), share, splat(0));
 }
 
-ZG_INLINE vf tap_weight(ZG_GLOBAL const zg_tap *tap, vf k) {
+ZG_INLINE vf tap_weight(ZG_PLAN const zg_tap *tap, vf k) {
     return vsaturate(vfma(k, splat(tap->weight_step), splat(tap->weight)));
 }
 

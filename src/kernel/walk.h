@@ -8,9 +8,7 @@
 #define ZG_KERNEL_WALK_H
 
 #include "kernel/ray.h"
-#if ZG_LANES > 1
 #include "kernel/rigid.h"
-#endif
 #ifdef ZG_HAS_WINDOW
 #include "kernel/window.h"
 #endif
@@ -38,16 +36,16 @@ typedef struct {
 
 typedef struct {
     zg_packet packet;
-    ZG_GLOBAL const zg_cast *cast;
-    ZG_GLOBAL const zg_tap *taps;
+    ZG_PLAN const zg_cast *cast;
+    ZG_PLAN const zg_tap *taps;
     zg_bundle *bundle;
 } zg_walk;
 
 #define ZG_WALK_TAPS(walk, simple) ((simple) ? 1 : ZG_TAPS((walk)->cast))
 #define ZG_WALK_CHANNELS(walk, simple) ((simple) ? 1 : ZG_CHANNELS((walk)->cast))
 
-ZG_INLINE ZG_GLOBAL const zg_look *look_of(const zg_walk *walk, int channel) {
-    return ZG_AT(zg_look, walk->packet, walk->cast->looks_at) + channel;
+ZG_INLINE ZG_PLAN const zg_look *look_of(const zg_walk *walk, int channel) {
+    return ZG_LOOKS_AT(walk->packet, walk->cast->looks_at) + channel;
 }
 
 ZG_INLINE bool is_picking(const zg_walk *walk) {
@@ -87,7 +85,7 @@ ZG_INLINE int set_phase(zg_walk *walk) {
 }
 
 ZG_INLINE void set_track(const zg_walk *walk, int t, int first_sheet) {
-    ZG_GLOBAL const zg_tap *tap = walk->taps + t;
+    ZG_PLAN const zg_tap *tap = walk->taps + t;
     zg_ray *ray = &walk->bundle->rays[t];
     ZG_EACH_AXIS (axis) {
         vi place = place_on_sheet(tap, axis, ray->whole[axis], ray->part[axis], walk->bundle->skew,
@@ -95,9 +93,7 @@ ZG_INLINE void set_track(const zg_walk *walk, int t, int first_sheet) {
         ray->track.low[axis] = lane_of(place, 0);
         ray->track.spread[axis] = place - lane_of(place, 0);
     }
-#if ZG_LANES > 1
     measure_track(&ray->track, tap, ray->whole, walk->bundle->skew, run_length(walk));
-#endif
 #ifdef ZG_HAS_WINDOW
     ray->track.window = choose_window(&ray->track, tap->axis);
 #endif
@@ -111,7 +107,7 @@ ZG_INLINE bool start_walk(zg_walk *walk, vf deepest, bool every_voxel, bool simp
     cast_chord(walk->packet, walk->cast, &near, &far);
     near += bundle->phase;
     far = vmin(far + bundle->phase, sample_at_depth(walk, deepest));
-    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
+    ZG_UP_TO (t, ZG_WALK_TAPS(walk, simple), ZG_TAP_ROOM) {
         zg_ray *ray = &bundle->rays[t];
         if (t == 0 || !walk->taps[t].fallback) {
             chord[0] = near;
@@ -128,8 +124,9 @@ ZG_INLINE bool start_walk(zg_walk *walk, vf deepest, bool every_voxel, bool simp
     bundle->end = end;
     if (!any_lane(lt(first, end)))
         return false;
-    for (int t = 0; t < ZG_WALK_TAPS(walk, simple) && is_parallel(walk); t++)
-        set_track(walk, t, first_sheet);
+    if (is_parallel(walk))
+        ZG_UP_TO (t, ZG_WALK_TAPS(walk, simple), ZG_TAP_ROOM)
+            set_track(walk, t, first_sheet);
     return true;
 }
 
@@ -194,8 +191,8 @@ ZG_INLINE bool is_resident(const zg_walk *walk, int t, int entry, bool simple) {
 ZG_INLINE bool enter_bricks(const zg_walk *walk, zg_segment *segment, bool every_voxel,
                             bool simple) {
     bool drawn = false, resident = true;
-    for (int t = 0; t < ZG_WALK_TAPS(walk, simple); t++) {
-        ZG_GLOBAL const zg_tap *tap = walk->taps + t;
+    ZG_UP_TO (t, ZG_WALK_TAPS(walk, simple), ZG_TAP_ROOM) {
+        ZG_PLAN const zg_tap *tap = walk->taps + t;
         int entry = ZG_IDLE;
         drawn = drawn && tap->fallback;
         if (!drawn && (simple || follow_tap(segment, &walk->bundle->rays[t]))) {
@@ -240,7 +237,7 @@ ZG_INLINE bool next_segment(const zg_walk *walk, bool every_voxel, bool simple) 
 
 /* The slot that tap t gives a channel in this segment, or NULL. */
 ZG_INLINE ZG_GLOBAL const zg_slot *tap_slot(const zg_walk *walk, int t, int channel, bool simple) {
-    ZG_GLOBAL const zg_tap *tap = walk->taps + t;
+    ZG_PLAN const zg_tap *tap = walk->taps + t;
     int entry = entry_of(walk, t);
     channel = simple ? 0 : channel - tap->first_channel;
     if (!simple && (entry == ZG_IDLE || channel < 0 || channel >= tap->channel_count))
@@ -261,7 +258,7 @@ ZG_INLINE zg_passage passage_of(const zg_walk *walk, int t, int channel, bool si
 
 /* Visits the taps that draw a channel in this segment. */
 #define ZG_EACH_TAP(t, walk, channel, simple)                                                      \
-    for (int t = 0; (t) < ZG_WALK_TAPS(walk, simple); (t)++)                                       \
+    ZG_UP_TO (t, ZG_WALK_TAPS(walk, simple), ZG_TAP_ROOM)                                          \
         if ((simple) || tap_slot(walk, t, channel, false))
 
 ZG_INLINE zg_cursor cursor_at(const zg_walk *walk, int t, ZG_GLOBAL const zg_slot *slot) {

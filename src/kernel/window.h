@@ -109,7 +109,9 @@ ZG_INLINE void sample_straight(const zg_windows *restrict windows, zg_set wanted
 ZG_EACH_WINDOW(ZG_EACH_WAY, ZG_SAMPLER)
 
 static zg_window_sampler *const WINDOW_SAMPLERS[] = {ZG_EACH_WINDOW(ZG_EACH_WAY, ZG_SAMPLER_NAME)};
-static const struct { int width, rows; } WINDOW_SHAPES[] = {ZG_EACH_WINDOW(ZG_SHAPE, 0)};
+static const struct {
+    int width, rows;
+} WINDOW_SHAPES[] = {ZG_EACH_WINDOW(ZG_SHAPE, 0)};
 
 /* The first shape that holds all the voxels that a packet can touch. */
 ZG_INLINE int choose_window(const zg_track *track, int axis) {
@@ -124,7 +126,7 @@ ZG_INLINE int choose_window(const zg_track *track, int axis) {
 }
 
 ZG_INLINE bool is_straight(const zg_tap *tap) {
-    return __builtin_abs(tap->sheet_step[tap->axis]) == ZG_FIXED_ONE &&
+    return magnitude(tap->sheet_step[tap->axis]) == ZG_FIXED_ONE &&
            (tap->sheet_step[along_of(tap->axis)] | tap->sheet_step[across_of(tap->axis)]) == 0 &&
            ((tap->sheet_start + ZG_WEIGHT_UNIT / 2) & (ZG_FIXED_ONE - 1)) < ZG_WEIGHT_UNIT;
 }

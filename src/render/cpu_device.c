@@ -77,7 +77,7 @@ static zg_status run_job(zg_device *device, const zg_job *job, const zg_io *io, 
                          zg_error *err) {
     cpu_device *cpu = (cpu_device *)device;
     bool beamed = false;
-    int bundle = bundle_words(job, &beamed), flag = 0, columns = beamed ? 256 : 128;
+    int bundle = bundle_words(job, &beamed), flag = 0, columns = bundle ? 128 : 256;
     int rows = bundle ? (beamed ? ZG_BEAMED_PIXELS : ZG_QUEUED_PIXELS) / columns : 16;
     /* Large tiles share the most bricks, but every thread needs several to stay busy to the end. */
     while (bundle && columns > 32 &&

@@ -120,7 +120,13 @@ static cl_int set_arguments(const drawing *work, int step) {
                                      (void *)&work->device->buffers[i].memory);
     for (cl_uint i = 0; i < ZG_COUNT(numbers) && code == CL_SUCCESS; i++)
         code = zg_cl->clSetKernelArg(kernel, 1 + BUFFERS + i, sizeof(cl_int), &numbers[i]);
-    return code;
+    if (code != CL_SUCCESS || !work->programs[step]->by_value)
+        return code;
+    zg_short_cast plan = {.cast = *(const zg_cast *)(job->words + job->steps[step])};
+    memcpy(plan.taps, job->words + plan.cast.taps_at, plan.cast.tap_count * sizeof *plan.taps);
+    if (plan.cast.looks_at != 0)
+        plan.look = *(const zg_look *)(job->words + plan.cast.looks_at);
+    return zg_cl->clSetKernelArg(kernel, 1 + BUFFERS + ZG_COUNT(numbers), sizeof plan, &plan);
 }
 
 static cl_int launch_step(drawing *work, cl_command_queue queue, const band *part, int step) {

@@ -90,6 +90,7 @@ static void describe(cl_platform_id platform, cl_device_id id, zg_opencl_info *i
     info->exact_division =
         (ask(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     info->limits_registers = vendor == NVIDIA && strstr(info->platform, "NVIDIA");
+    info->largest_arguments = ask(id, CL_DEVICE_MAX_PARAMETER_SIZE);
     info->memory = ask(id, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->largest_buffer = ask(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     /* Makers mean different things by a compute unit. */

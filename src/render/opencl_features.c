@@ -27,11 +27,13 @@ int zg_step_features(const int32_t *words, int step_at) {
     int features = (cast->nearest ? ZG_WITH_NEAREST : 0) | (cast->picking ? ZG_WITH_PICKING : 0) |
                    (cast->shaded > (labels ? 1 : 0) ? ZG_WITH_SHADING : 0) |
                    (cast->skip_missing ? ZG_WITH_STAND_INS | ZG_WITH_LOOSE_SAMPLES : 0) |
+                   (cast->cut_count > 0 ? ZG_WITH_CUTS : 0) |
                    (cast->spread != 0 ? ZG_WITH_PERSPECTIVE : 0) |
                    (cast->surface_plane != ZG_NO_PLANE ? ZG_WITH_SURFACE : 0);
     const zg_tap *taps = (const zg_tap *)(words + cast->taps_at);
     for (int t = 0; t < cast->tap_count; t++)
-        features |= taps[t].axis == ZG_NO_AXIS ? ZG_WITH_LOOSE_SAMPLES : ZG_WITH_SHEETS;
+        features |=
+            taps[t].axis == ZG_NO_AXIS ? ZG_WITH_LOOSE_SAMPLES : ZG_WITH_SHEETS(taps[t].axis);
     for (int channel = 0; channel < cast->channel_count; channel++)
         features |= look_features(cast, (const zg_look *)(words + cast->looks_at) + channel);
     return features;

@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "kernel/program.h"
 #include "render/opencl_binaries.h"
 
-enum { MOST_UNROLLED_TAPS = 2 };
+enum { OTHER_ARGUMENT_BYTES = 128 };
 
 /* kernel/opencl.cl with its includes, from the build. */
 extern const char zg_opencl_source[];
@@ -15,22 +16,27 @@ extern const char zg_opencl_source[];
 /* Whatever is fixed here costs a compilation for each value, and saves registers and branches. That
  * pays only on a GPU. */
 static void choose_options(const zg_opencl_info *info, const int32_t *step, int features,
-                           char *options, size_t size) {
+                           zg_opencl_program *program) {
+    char *options = program->options;
+    const size_t size = sizeof program->options;
     int used = snprintf(options, size, "-cl-std=CL1.2 -w%s",
                         info->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     if (!info->is_gpu)
         return;
     const zg_cast *cast = (const zg_cast *)step;
-    bool unrolled = ZG_STEP_CASTS_RAYS(*step) && cast->tap_count <= MOST_UNROLLED_TAPS;
+    bool unrolled = ZG_STEP_CASTS_RAYS(*step) && cast->tap_count <= ZG_SHORT_TAPS;
     bool one_channel = unrolled && cast->channel_count == 1;
+    program->by_value =
+        one_channel && info->largest_arguments >= sizeof(zg_short_cast) + OTHER_ARGUMENT_BYTES;
     /* Left alone, the compiler spends registers that would let more rays wait for memory at once.
      */
     bool lean = info->limits_registers && one_channel && cast->tap_count == 1;
     snprintf(
         options + used, size - (size_t)used,
-        " -DZG_FIXED_KIND=%d -DZG_FIXED_TAPS=%d -DZG_FIXED_CHANNELS=%d -DZG_FIXED_FEATURES=%#x%s",
+        " -DZG_FIXED_KIND=%d -DZG_FIXED_TAPS=%d -DZG_FIXED_CHANNELS=%d -DZG_FIXED_FEATURES=%#x%s%s",
         *step, unrolled ? cast->tap_count : 0, one_channel,
-        unrolled ? features : ZG_WITH_EVERYTHING, lean ? " -cl-nv-maxrregcount=64" : "");
+        unrolled ? features : ZG_WITH_EVERYTHING, program->by_value ? " -DZG_PLAN_BY_VALUE" : "",
+        lean ? " -cl-nv-maxrregcount=64" : "");
 }
 
 static cl_program load_binary(const zg_opencl_context *device, uint64_t key, const char *options) {
@@ -128,7 +134,7 @@ zg_status zg_opencl_program_for(const zg_opencl_context *device, const int32_t *
                                 zg_opencl_program **programs, const zg_opencl_program **program,
                                 zg_error *err) {
     zg_opencl_program wanted = {.next = *programs};
-    choose_options(&device->info, step, features, wanted.options, sizeof wanted.options);
+    choose_options(&device->info, step, features, &wanted);
     for (*program = *programs; *program; *program = (*program)->next)
         if (strcmp((*program)->options, wanted.options) == 0)
             return ZG_OK;

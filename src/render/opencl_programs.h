@@ -7,6 +7,7 @@
 typedef struct zg_opencl_program {
     struct zg_opencl_program *next;
     char options[256];
+    bool by_value; /* its last argument is a zg_short_cast */
     cl_kernel kernel;
     size_t group[2]; /* columns and rows of a work group */
 } zg_opencl_program;

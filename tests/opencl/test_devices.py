@@ -92,9 +92,20 @@ def test_auto_takes_a_gpu_only_where_it_finishes_first(volume, disguise):
     assert chosen(LONG_JOB, gpu=1) == "opencl:0 (Disguised)"
 
 
-def test_a_gpu_program_draws_what_the_cpu_does(volume, disguise):
-    drawn = render(volume, device="gpu", level=0, env=disguise(gpu=1), **VIEW)
-    assert np.array_equal(drawn, render(volume, device="cpu", level=0, **VIEW))
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"azimuth": 70, "mode": "composite", "opacity": "300:0,600:0.05,1000:0.2"},
+        {"elevation": 60, "mode": "iso", "threshold": 800, "clip_plane": "1,1,0,120"},
+    ],
+    ids=["mip along z", "composite along x", "cut iso along y"],
+)
+def test_a_gpu_program_draws_what_the_cpu_does(volume, disguise, changes):
+    view = VIEW | changes
+    drawn = render(volume, device="gpu", level=0, env=disguise(gpu=1), **view)
+    assert drawn.any()
+    assert np.array_equal(drawn, render(volume, device="cpu", level=0, **view))
 
 
 @pytest.mark.parametrize(

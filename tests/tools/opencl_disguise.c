@@ -1,7 +1,7 @@
 /* An OpenCL layer that disguises a device, so that tests reach what only GPUs and their failures
  * do. Name it in $OPENCL_LAYERS. These variables shape the disguise:
  *
- *     DISGUISE_GPU     the device is a GPU
+ *     DISGUISE_GPU     the device is a GPU, with as much room for arguments as NVIDIA's
  *     DISGUISE_UNITS   its compute units, at 1 GHz
  *     DISGUISE_BUFFER  bytes in the largest buffer
  *     DISGUISE_FAIL    "build" or "launch": that call fails
@@ -34,6 +34,8 @@ static cl_int describe(cl_device_id device, cl_device_info what, size_t size, vo
     const char *units = getenv("DISGUISE_UNITS"), *buffer = getenv("DISGUISE_BUFFER");
     if (value && what == CL_DEVICE_TYPE)
         *(cl_device_type *)value = getenv("DISGUISE_GPU") ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+    if (value && what == CL_DEVICE_MAX_PARAMETER_SIZE && getenv("DISGUISE_GPU"))
+        *(size_t *)value = 4096;
     if (value && what == CL_DEVICE_NAME)
         snprintf(value, size, "Disguised");
     if (value && what == CL_DEVICE_VENDOR_ID)
