@@ -36,10 +36,10 @@ build-sanitize/build.ninja:
 	meson setup build-sanitize $(sanitizers)
 
 build-races/build.ninja:
-	CC=clang meson setup build-races $(subst address$(comma)undefined,thread,$(sanitizers))
+	CC=clang-22 meson setup build-races $(subst address$(comma)undefined,thread,$(sanitizers))
 
 build-fuzz/build.ninja:
-	CC=clang meson setup build-fuzz $(subst -g1,-g1 -fsanitize=fuzzer-no-link,$(sanitizers))
+	CC=clang-22 meson setup build-fuzz $(subst -g1,-g1 -fsanitize=fuzzer-no-link,$(sanitizers))
 
 .venv/installed: .ci/packages/python.txt
 	@echo "Installing into .venv:" $$(sed 's/#.*//' $<)

@@ -1,11 +1,16 @@
 project('ziggurat', 'c',
   version: '0.1.0',
   license: 'MIT',
-  meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'debug=true',
+  meson_version: '>= 1.0',
+  # c2x is C23, under the name that Debian's Meson knows.
+  default_options: ['c_std=c2x', 'warning_level=2', 'buildtype=release', 'debug=true',
                     'libdir=lib'])
 
 cc = meson.get_compiler('c')
+if not cc.version().version_compare(cc.get_id() == 'gcc' ? '>= 16' : '>= 22')
+  error('Ziggurat needs GCC 16 or Clang 22, and this is @0@ @1@. Name another in CC.'.format(
+    cc.get_id(), cc.version()))
+endif
 
 # Contraction is off so that every CPU variant rounds alike.
 add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno',

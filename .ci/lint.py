@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 Command = list[str]
-STRICT = ["-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
+STRICT = ["clang-22", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
 
 
 def output_of(*command: str) -> str:
@@ -54,18 +54,18 @@ def tidy_commands(files: list[str], folder: Path) -> Iterator[Command]:
     (folder / "compile_commands.json").write_text(json.dumps(list(compiled.values())))
     for file in files:
         if file in compiled:
-            yield ["clang-tidy", "--quiet", "-p", str(folder), file]
+            yield ["clang-tidy-22", "--quiet", "-p", str(folder), file]
 
 
 def c_commands(files: list[str]) -> Iterator[Command]:
     if files:
-        yield ["clang-format", "--dry-run", "--Werror", *files]
+        yield ["clang-format-22", "--dry-run", "--Werror", *files]
     for file in files:
-        if file.startswith("include/"):
+        if file.startswith("include/"):  # programs in older standards can use the library
             for language, standard in (("c", "-std=c11"), ("c++", "-std=c++11")):
-                yield ["clang", "-x", language, standard, "-pedantic", "-Iinclude", *STRICT, file]
+                yield [*STRICT, "-x", language, standard, "-pedantic", "-Iinclude", file]
         if file == "src/kernel/opencl.cl":
-            yield ["clang", "-cl-std=CL1.2", "-target", "spir64", "-Isrc", *STRICT, file]
+            yield [*STRICT, "-cl-std=CL1.2", "-target", "spir64", "-Isrc", file]
 
 
 def python_commands(files: list[str]) -> Iterator[Command]:

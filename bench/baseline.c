@@ -14,7 +14,9 @@
 
 enum { SIDE = 1024, VIEWS = 8, LAPS = 9, SOURCE_ROOM = 16384 };
 
-static const double PIXEL_SIZE = 0.7295 / 512, FIRST_AZIMUTH = 22.5, ELEVATION = 25;
+static constexpr double PIXEL_SIZE = 0.7295 / 512;
+static constexpr double FIRST_AZIMUTH = 22.5;
+static constexpr double ELEVATION = 25;
 
 static void check_cl(cl_int code) {
     check(zg_opencl_check(code, "running the baseline", &error));
@@ -22,7 +24,7 @@ static void check_cl(cl_int code) {
 
 /* Ziggurat itself has no use for images, so it does not load this function. */
 static cl_mem load_volume(cl_context context, const char *store, size_t *edge) {
-    __typeof__(clCreateImage) *create_image = NULL;
+    typeof(clCreateImage) *create_image = nullptr;
     *(void **)&create_image = dlsym(dlopen("libOpenCL.so.1", RTLD_LAZY), "clCreateImage");
     zg_io io = {.buffer_bytes = (size_t)1 << 30};
     zg_ome_source source;
@@ -30,7 +32,8 @@ static cl_mem load_volume(cl_context context, const char *store, size_t *edge) {
     const zg_image *image = source.images[0];
     zg_region all = {{0}, {0}};
     memcpy(all.size, image->levels[0].shape, sizeof all.size);
-    uint16_t *voxels = allocate((size_t)zg_region_strides(&all, image->rank, NULL), sizeof *voxels);
+    uint16_t *voxels =
+        allocate((size_t)zg_region_strides(&all, image->rank, nullptr), sizeof *voxels);
     check(zg_region_read(image, 0, &all, voxels, &io, &error));
     *edge = (size_t)all.size[image->rank - 1];
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE3D,
@@ -54,9 +57,10 @@ static cl_kernel build_kernel(cl_context context, const char *path, bool composi
     fclose(file);
     cl_int code = CL_SUCCESS;
     cl_program program =
-        zg_cl->clCreateProgramWithSource(context, 1, &(const char *){text}, NULL, &code);
+        zg_cl->clCreateProgramWithSource(context, 1, &(const char *){text}, nullptr, &code);
     check_cl(code);
-    check_cl(zg_cl->clBuildProgram(program, 0, NULL, composite ? "-DCOMPOSITE" : "", NULL, NULL));
+    check_cl(zg_cl->clBuildProgram(program, 0, nullptr, composite ? "-DCOMPOSITE" : "", nullptr,
+                                   nullptr));
     cl_kernel kernel = zg_cl->clCreateKernel(program, "cast", &code);
     check_cl(code);
     return kernel;
@@ -79,10 +83,10 @@ static int ascending(const void *a, const void *b) {
 static double mean_seconds(cl_command_queue queue, cl_kernel kernel, double pixel) {
     double seconds[VIEWS][LAPS], sum = 0;
     for (int i = LAPS * VIEWS - 1; i >= 0; i--) { /* view 0 is drawn last */
-        cl_event event = NULL;
+        cl_event event = nullptr;
         aim(kernel, i % VIEWS, pixel);
-        check_cl(zg_cl->clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){SIDE, SIDE},
-                                               (size_t[]){8, 16}, 0, NULL, &event));
+        check_cl(zg_cl->clEnqueueNDRangeKernel(queue, kernel, 2, nullptr, (size_t[]){SIDE, SIDE},
+                                               (size_t[]){8, 16}, 0, nullptr, &event));
         seconds[i % VIEWS][i / VIEWS] = zg_opencl_seconds(&event);
     }
     for (int view = 0; view < VIEWS; view++) {
@@ -94,8 +98,8 @@ static double mean_seconds(cl_command_queue queue, cl_kernel kernel, double pixe
 
 static void save_picture(cl_command_queue queue, cl_mem out, const char *path) {
     static cl_uchar4 pixels[SIDE * SIDE];
-    check_cl(
-        zg_cl->clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof pixels, pixels, 0, NULL, NULL));
+    check_cl(zg_cl->clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof pixels, pixels, 0, nullptr,
+                                        nullptr));
     FILE *file = fopen(path, "wb");
     check(file ? ZG_OK : zg_fail(&error, ZG_ERR_IO, "cannot write %s", path));
     fprintf(file, "P5 %d %d 255\n", SIDE, SIDE);
@@ -113,7 +117,7 @@ int main(int argc, char **argv) {
     const zg_opencl_info *info = zg_opencl_best_gpu(devices, count);
     info = info ? info : devices;
     cl_int code = CL_SUCCESS;
-    cl_context context = zg_cl->clCreateContext(NULL, 1, &info->id, NULL, NULL, &code);
+    cl_context context = zg_cl->clCreateContext(nullptr, 1, &info->id, nullptr, nullptr, &code);
     check_cl(code);
     cl_command_queue queue =
         zg_cl->clCreateCommandQueue(context, info->id, CL_QUEUE_PROFILING_ENABLE, &code);
@@ -121,7 +125,7 @@ int main(int argc, char **argv) {
     size_t edge = 0;
     cl_mem volume = load_volume(context, argv[1], &edge);
     cl_mem out = zg_cl->clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof(cl_uchar4) * SIDE * SIDE,
-                                       NULL, &code);
+                                       nullptr, &code);
     check_cl(code);
     cl_kernel kernel = build_kernel(context, argv[3], strcmp(argv[2], "composite") == 0);
     check_cl(zg_cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&volume));

@@ -17,7 +17,7 @@ enum { WARM_ROUNDS = 200 };
 static zg_brick_key *list_keys(const zg_grid *grid, int level, size_t *count) {
     const zg_image *image = grid->image;
     const zg_grid_axis *axes = grid->levels[level].axes;
-    int64_t channels = zg_image_size(image, image->channel_axis), at[4] = {0};
+    int64_t channels = zg_image_size(image, image->channel_axis), at[4] = {};
     int64_t size[4] = {channels, axes[2].bricks, axes[1].bricks, axes[0].bricks};
     *count = (size_t)(size[0] * size[1] * size[2] * size[3]);
     zg_brick_key *keys = allocate(*count, sizeof *keys);
@@ -31,8 +31,8 @@ static zg_brick_key *list_keys(const zg_grid *grid, int level, size_t *count) {
     return keys;
 }
 
-static zg_status ignore(void *context, size_t position, const zg_chunk *chunk, zg_error *err) {
-    (void)context, (void)position, (void)chunk, (void)err;
+static zg_status ignore([[maybe_unused]] void *context, [[maybe_unused]] size_t position,
+                        [[maybe_unused]] const zg_chunk *chunk, [[maybe_unused]] zg_error *err) {
     return ZG_OK;
 }
 
@@ -43,7 +43,7 @@ static double time_decoding(const zg_brick_key *keys, size_t count, const zg_io 
     zg_demand demand;
     check(zg_demand_open(listed, count, &demand, &error));
     double start = zg_now();
-    zg_chunk_batch batch = {demand.chunks, demand.chunk_count, ignore, NULL};
+    zg_chunk_batch batch = {demand.chunks, demand.chunk_count, ignore, nullptr};
     check(zg_image_read(keys->grid->stored, 0, &batch, io, &error));
     double seconds = zg_now() - start;
     zg_demand_close(&demand);
@@ -67,7 +67,7 @@ static double time_loading(zg_cache *cache, const zg_brick_key *keys, size_t cou
 static double time_sampling(const zg_image *image, const zg_io *io) {
     zg_sample sample;
     double start = zg_now();
-    check(zg_image_sample(image, &(int64_t){0}, 1, &sample, io, &error));
+    check(zg_image_sample(image, &(int64_t){}, 1, &sample, io, &error));
     return zg_now() - start;
 }
 
@@ -77,9 +77,9 @@ int main(int argc, char **argv) {
     const char *job = argv[2];
     zg_io io = {.buffer_bytes = (size_t)512 << 20};
     zg_ome_source source;
-    zg_cache *cache = NULL;
-    const zg_grid *grid = NULL;
-    check(zg_pool_open((int)strtol(argv[4], NULL, 10), &io.pool, &error));
+    zg_cache *cache = nullptr;
+    const zg_grid *grid = nullptr;
+    check(zg_pool_open((int)strtol(argv[4], nullptr, 10), &io.pool, &error));
     check(zg_chunk_cache_open((size_t)512 << 20, &io.chunks, &error));
     check(zg_cache_open((size_t)4 << 30, &cache, &error));
     check(zg_ome_open(argv[1], &io, &source, &error));

@@ -34,7 +34,7 @@ static double cpu_ms(void) {
 static double time_frame(zg_scene *scene) {
     static uint8_t rgb[WIDTH * HEIGHT * 3];
     double start = zg_now();
-    check(zg_render(scene, rgb, NULL, &error));
+    check(zg_render(scene, rgb, nullptr, &error));
     return 1e3 * (zg_now() - start);
 }
 
@@ -51,15 +51,15 @@ static void time_frames(zg_scene *scene, const char *pixel_size) {
 int main(int count, char **arguments) {
     if (count < 2)
         return 2;
-    zg_engine *engine = NULL;
-    zg_scene *scene = NULL;
+    zg_engine *engine = nullptr;
+    zg_scene *scene = nullptr;
     const char *device = getenv("ZIGGURAT_DEVICE");
     check(zg_engine_open(&engine, &error));
     check(zg_engine_set(engine, "device", device ? device : "cpu", &error));
     double start = zg_now();
     check(zg_scene_open(engine, arguments[1], &scene, &error));
     check(zg_scene_set(scene, "size", "1920x1080", &error));
-    check(zg_scene_resolve(scene, NULL, &error));
+    check(zg_scene_resolve(scene, nullptr, &error));
     printf("{\"open\": {\"ms\": %.1f, \"cpu_ms\": %.1f}", 1e3 * (zg_now() - start), cpu_ms());
     for (int i = 2; i < count; i++) {
         char *value = strchr(arguments[i], '=');

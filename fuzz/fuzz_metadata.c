@@ -32,8 +32,8 @@ typedef struct {
 } reading;
 
 /* The sanitizer sees whether the chunk's far corner is there. */
-static zg_status touch(void *context, size_t position, const zg_chunk *chunk, zg_error *err) {
-    (void)position, (void)err;
+static zg_status touch(void *context, [[maybe_unused]] size_t position, const zg_chunk *chunk,
+                       [[maybe_unused]] zg_error *err) {
     const reading *read = context;
     int64_t last = 0;
     for (int axis = 0; axis < read->rank; axis++) {
@@ -58,7 +58,7 @@ static void read_corners(const zg_image *image) {
         for (int i = 0; i < 2 && size <= LARGEST_CHUNK; i++)
             zg_image_read(image, number,
                           &(zg_chunk_batch){&corners[i].index, 1, touch, &corners[i]}, &io,
-                          &(zg_error){0});
+                          &(zg_error){});
     }
 }
 
@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *folder = scratch_reset();
     write_files((const char *)data, (const char *)data + size);
     zg_ome_source source;
-    zg_error err = {0};
+    zg_error err = {};
     if (zg_ome_open(folder, &io, &source, &err) != ZG_OK) {
         if (!*err.message)
             abort();
@@ -75,7 +75,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int i = 0; i < source.count; i++) {
         const zg_image *image = source.images[i];
         read_corners(image);
-        zg_image *labels = NULL;
+        zg_image *labels = nullptr;
         if (image->label_name_count && image->source->open_labels(image->state, *image->label_names,
                                                                   &io, &labels, &err) == ZG_OK)
             read_corners(labels);

@@ -71,14 +71,14 @@ static void exercise(const zg_image *image) {
             zg_contract_breaches(image, level, axis, breaches);
         }
         zg_lattice lattice = zg_lattice_of(image, level);
-        zg_extent corner = zg_extent_around(&lattice, (double[3]){0}, (int64_t[]){24, 24, 2});
+        zg_extent corner = zg_extent_around(&lattice, (double[3]){}, (int64_t[]){24, 24, 2});
         zg_patch patch;
-        zg_patch_read(&(zg_volume){.image = image, .io = &io}, level, &corner, &patch, NULL);
+        zg_patch_read(&(zg_volume){.image = image, .io = &io}, level, &corner, &patch, nullptr);
         free(patch.values);
     }
     zg_level_measurement levels[ZG_MAX_LEVELS];
     if (zg_ome_stored_image(image) == image && image->level_count < 4)
-        zg_measure_levels(image, &io, levels, NULL);
+        zg_measure_levels(image, &io, levels, nullptr);
 }
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
@@ -118,14 +118,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     snprintf(address, sizeof address, "%s%s", folder,
              memmem(data, size, "stage", 5) ? "#stage" : "");
     zg_ome_source source;
-    if (zg_ome_open(address, &io, &source, NULL) != ZG_OK)
+    if (zg_ome_open(address, &io, &source, nullptr) != ZG_OK)
         return 0;
     for (int i = 0; i < source.count; i++) {
         const zg_image *image = source.images[i];
-        zg_image *labels = NULL;
+        zg_image *labels = nullptr;
         exercise(image);
         if (image->label_name_count && image->source->open_labels(image->state, *image->label_names,
-                                                                  &io, &labels, NULL) == ZG_OK)
+                                                                  &io, &labels, nullptr) == ZG_OK)
             exercise(labels);
         zg_image_close(&labels);
     }

@@ -10,11 +10,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     scratch_reset();
     const char *path = scratch_write("frame", data, size);
     int shape[2] = {0, 0};
-    if (zg_picture_read(path, shape, NULL, NULL) != ZG_OK || shape[0] * shape[1] > MOST_PIXELS)
+    if (zg_picture_read(path, shape, nullptr, nullptr) != ZG_OK ||
+        shape[0] * shape[1] > MOST_PIXELS)
         return 0;
     uint8_t *rgb = malloc((size_t)shape[0] * (size_t)shape[1] * 3);
     if (rgb)
-        zg_picture_read(path, shape, rgb, NULL);
+        zg_picture_read(path, shape, rgb, nullptr);
     free(rgb);
     return 0;
 }

@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         (going || response.satisfied) && (response.code == 200 || response.code == 206);
     if (has_value && zg_response_finish(&response) && fetch.size > fetch.read.size)
         abort();
-    zg_response_error_code(&response, (char[48]){0});
+    zg_response_error_code(&response, (char[48]){});
     free(fetch.data);
     return 0;
 }

@@ -11,8 +11,8 @@
 
 static char folder[ZG_KEY_SIZE];
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind;
+static int remove_entry(const char *path, [[maybe_unused]] const struct stat *status,
+                        [[maybe_unused]] int kind, struct FTW *place) {
     return place->level ? remove(path) : 0;
 }
 
@@ -36,7 +36,7 @@ const char *scratch_write(const char *key, const void *data, size_t size) {
     char inside[ZG_KEY_SIZE];
     if (!*folder)
         scratch_reset();
-    if (zg_path_join("", key, inside, NULL) != ZG_OK)
+    if (zg_path_join("", key, inside, nullptr) != ZG_OK)
         return folder;
     snprintf(path, sizeof path, "%s/%s", folder, inside);
     for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/')); *slash = '/') {

@@ -18,8 +18,8 @@ static inline void draw_whole_marks(const zg_marks *marks) {
                                   .stroke.per_column = 1},
                          .pixel_size = fmax(extent, 1e-6) / 16,
                          .blend = ZG_BLEND_OVER};
-    zg_painter painter = {0};
-    if (zg_look_take(marks, &style, &pass.map, &pass.look, NULL) == ZG_OK &&
+    zg_painter painter = {};
+    if (zg_look_take(marks, &style, &pass.map, &pass.look, nullptr) == ZG_OK &&
         zg_painter_start(&painter, &pass, (int64_t[]){0, 0}, (int64_t[]){16, 16}))
         zg_painter_draw(&painter);
     zg_painter_clear(&painter);
@@ -27,8 +27,9 @@ static inline void draw_whole_marks(const zg_marks *marks) {
 }
 
 static inline void read_whole_marks(const char *name, const uint8_t *data, size_t size) {
-    zg_marks *marks = NULL;
-    if (zg_marks_open(scratch_write(name, data, size), NULL, &(zg_io){0}, &marks, NULL) == ZG_OK)
+    zg_marks *marks = nullptr;
+    if (zg_marks_open(scratch_write(name, data, size), nullptr, &(zg_io){}, &marks, nullptr) ==
+        ZG_OK)
         draw_whole_marks(marks);
     zg_marks_close(&marks);
 }

@@ -24,16 +24,16 @@ static volatile sig_atomic_t interrupted;
 static void on_interrupt(int signal_number) {
     interrupted = true;
     zg_cancel_request(&interrupt);
-    sigaction(signal_number, &pythons_action, NULL);
+    sigaction(signal_number, &pythons_action, nullptr);
 }
 
 /* Python runs its own handler only between bytecodes, which is after the call. */
 zg_cancel *zg_python_watch_interrupt(void) {
-    interrupt = (zg_cancel){0};
+    interrupt = (zg_cancel){};
     interrupted = false;
     struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, NULL, &pythons_action);
-    watching = !sigaction(SIGINT, &action, NULL);
+    sigaction(SIGINT, nullptr, &pythons_action);
+    watching = !sigaction(SIGINT, &action, nullptr);
     return &interrupt;
 }
 
@@ -42,7 +42,7 @@ bool zg_python_unwatch_interrupt(void) {
     if (!watching)
         return false;
     watching = false;
-    sigaction(SIGINT, &pythons_action, NULL);
+    sigaction(SIGINT, &pythons_action, nullptr);
     return interrupted;
 }
 
@@ -50,7 +50,7 @@ bool zg_python_unwatch_interrupt(void) {
  * corrected instead, and nothing is drawn. */
 zg_status zg_python_render(const zg_scene *scene, const char *options, bool as_values, void *out,
                            int shape[3], zg_cancel *cancel, zg_error *err) {
-    zg_scene *copy = NULL;
+    zg_scene *copy = nullptr;
     zg_status status = zg_scene_copy(scene, &copy, err);
     if (status == ZG_OK && options)
         status = zg_scene_update(copy, options, err);
@@ -58,7 +58,7 @@ zg_status zg_python_render(const zg_scene *scene, const char *options, bool as_v
         status = zg_scene_resolve(copy, cancel, err);
     if (status == ZG_OK) {
         int picture[3] = {0, 0, 3}, values[3];
-        zg_scene_shape(copy, &picture[1], &picture[0], NULL);
+        zg_scene_shape(copy, &picture[1], &picture[0], nullptr);
         zg_scene_shape(copy, &values[2], &values[1], &values[0]);
         if (memcmp(shape, as_values ? values : picture, sizeof values) != 0)
             memcpy(shape, as_values ? values : picture, sizeof values);
@@ -90,9 +90,9 @@ zg_status zg_python_read(void *user, int level, const int64_t *start, const int6
 }
 
 zg_status zg_python_draw(void *user, const zg_frame_request *frame, uint8_t *rgb, zg_error *err) {
-    return call_python(user, 0, frame, NULL, rgb, err);
+    return call_python(user, 0, frame, nullptr, rgb, err);
 }
 
 zg_status zg_python_supply(void *user, int64_t index, uint8_t *rgb, zg_error *err) {
-    return call_python(user, index, NULL, NULL, rgb, err);
+    return call_python(user, index, nullptr, nullptr, rgb, err);
 }

@@ -8,7 +8,7 @@ static const cli_option stats = {"stats", "FILE", "Write the device, frame times
                                  0, false};
 
 json_object *cli_entry_member(const cli_entry *entry, const char *key) {
-    return entry->row ? json_object_object_get(entry->row, key) : NULL;
+    return entry->row ? json_object_object_get(entry->row, key) : nullptr;
 }
 
 bool cli_entry_takes_path(const cli_entry *entry) {
@@ -22,7 +22,7 @@ const cli_entry *cli_catalog_find(const cli_catalog *catalog, const char *name, 
          entry++)
         if (!strncmp(entry->option.name, name, length) && !entry->option.name[length])
             return entry;
-    return NULL;
+    return nullptr;
 }
 
 /* A command's own option comes first, and hides one of the same name. */
@@ -43,14 +43,14 @@ static void add_rows(cli_catalog *catalog, json_object *rows, cli_target target)
         cli_option option = {text_of(row, "name"), text_of(row, "argument"), text_of(row, "help"),
                              0, false};
         if (target == CLI_TO_COMMAND)
-            add(catalog, (cli_entry){option, target, NULL, row});
+            add(catalog, (cli_entry){option, target, nullptr, row});
         else if (of_engine == (target == CLI_TO_ENGINE))
             add(catalog, (cli_entry){option, target, text_of(row, "group"), row});
     }
 }
 
 static zg_status fetch(zg_status (*list)(char **, zg_error *), json_object **rows, zg_error *err) {
-    char *text = NULL;
+    char *text = nullptr;
     zg_status status = list(&text, err);
     if (status != ZG_OK)
         return status;
@@ -61,23 +61,23 @@ static zg_status fetch(zg_status (*list)(char **, zg_error *), json_object **row
 
 zg_status cli_catalog_open(const cli_command *command, cli_catalog *catalog, zg_error *err) {
     catalog->count = 0;
-    catalog->lists[0] = catalog->lists[1] = NULL;
+    catalog->lists[0] = catalog->lists[1] = nullptr;
     zg_status status = fetch(zg_options, &catalog->lists[0], err);
     if (status == ZG_OK && command->library_options)
         status = fetch(command->library_options, &catalog->lists[1], err);
     if (status != ZG_OK)
         return status;
     for (const cli_option *option = command->options; option && option->name; option++)
-        add(catalog, (cli_entry){*option, CLI_TO_COMMAND, NULL, NULL});
+        add(catalog, (cli_entry){*option, CLI_TO_COMMAND, nullptr, nullptr});
     if (catalog->lists[1])
         add_rows(catalog, catalog->lists[1], CLI_TO_COMMAND);
     if (command->takes & CLI_VIEW) {
         add_rows(catalog, catalog->lists[0], CLI_TO_SCENE);
-        add(catalog, (cli_entry){save_scene, CLI_TO_SCENE, "Output", NULL});
+        add(catalog, (cli_entry){save_scene, CLI_TO_SCENE, "Output", nullptr});
     }
     if (command->takes & CLI_ENGINE) {
         add_rows(catalog, catalog->lists[0], CLI_TO_ENGINE);
-        add(catalog, (cli_entry){stats, CLI_TO_ENGINE, "Engine", NULL});
+        add(catalog, (cli_entry){stats, CLI_TO_ENGINE, "Engine", nullptr});
     }
     return ZG_OK;
 }

@@ -13,7 +13,7 @@ typedef struct {
     cli_option option;
     cli_target target;
     const char *group;
-    json_object *row; /* from the library, with the default, range and choices; else NULL */
+    json_object *row; /* from the library, with the default, range and choices; else nullptr */
 } cli_entry;
 
 enum { CLI_MAX_ENTRIES = 256 };
@@ -28,10 +28,10 @@ typedef struct {
 zg_status cli_catalog_open(const cli_command *command, cli_catalog *catalog, zg_error *err);
 void cli_catalog_close(cli_catalog *catalog);
 
-/* By the first `length` bytes of a name; NULL if there is none. */
+/* By the first `length` bytes of a name; nullptr if there is none. */
 const cli_entry *cli_catalog_find(const cli_catalog *catalog, const char *name, size_t length);
 
-/* A member of the entry's row; NULL if there is none. */
+/* A member of the entry's row; nullptr if there is none. */
 json_object *cli_entry_member(const cli_entry *entry, const char *key);
 
 /* Whether the argument is a file or folder. */

@@ -2,7 +2,6 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include <ziggurat/ziggurat.h>
@@ -10,7 +9,7 @@
 /* An option of one command. View and engine options come from the library. */
 typedef struct {
     const char *name;     /* "output" */
-    const char *argument; /* "FILE"; NULL for a flag. FILE and DIR complete as paths */
+    const char *argument; /* "FILE"; nullptr for a flag. FILE and DIR complete as paths */
     const char *help;
     char letter; /* 'o', or 0 */
     bool required;
@@ -22,10 +21,10 @@ typedef struct {
 
 /* What a command is handed once its line is parsed. The caller closes everything afterwards. */
 typedef struct {
-    const char *source; /* NULL if none was given */
+    const char *source; /* nullptr if none was given */
     zg_engine *engine;  /* with --device, --threads and --memory applied */
-    zg_scene *scene;    /* SOURCE with the view options, not yet resolved; NULL without CLI_VIEW */
-    zg_cancel *cancel;  /* requested by Ctrl-C and SIGTERM */
+    zg_scene *scene; /* SOURCE with the view options, not yet resolved; nullptr without CLI_VIEW */
+    zg_cancel *cancel;       /* requested by Ctrl-C and SIGTERM */
     cli_argument *arguments; /* the command's own options, in the order given */
     size_t argument_count;
     bool fault; /* set it to end with exit status 1 and no message */
@@ -43,18 +42,18 @@ typedef struct {
     const char *usage;   /* what follows the name; one line for each form */
     const char *summary; /* one sentence */
     unsigned takes;
-    const cli_option *options; /* ends with one that has no name; may be NULL */
+    const cli_option *options; /* ends with one that has no name; may be nullptr */
     /* The caller prints the error and notices, and writes --stats and --save-scene. ZG_ERR_USAGE
      * gives exit status 2, and any other failure 1. */
     zg_status (*run)(cli_call *call, zg_error *err);
-    /* More options of its own, in the form of zg_options; may be NULL. */
+    /* More options of its own, in the form of zg_options; may be nullptr. */
     zg_status (*library_options)(char **json, zg_error *err);
 } cli_command;
 
-/* Ends with NULL. */
+/* Ends with nullptr. */
 extern const cli_command *const cli_commands[];
 
-/* The last value given for one of the command's own options, or NULL. */
+/* The last value given for one of the command's own options, or nullptr. */
 const char *cli_value(const cli_call *call, const char *name);
 
 /* Reads an own option as a whole number within a range. Leaves `*value` if it was not given. */

@@ -20,6 +20,6 @@ const cli_command *const cli_commands[] = {
     &cli_check,
     &cli_zoomtest,
     &cli_devices,
-    NULL,
+    nullptr,
 };
 // clang-format on

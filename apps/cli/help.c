@@ -124,7 +124,7 @@ static void print_roff(const char *macro, const char *text) {
     putchar('\n');
 }
 
-/* A command's own options, or for NULL those that several share. */
+/* A command's own options, or for nullptr those that several share. */
 static zg_status print_manual_options(const cli_command *command, zg_error *err) {
     static const cli_command shared = {.takes = CLI_VIEW | CLI_ENGINE};
     cli_catalog catalog;
@@ -160,7 +160,7 @@ zg_status cli_print_manual(zg_error *err) {
             return status;
     }
     print_roff(".SH VIEW AND ENGINE OPTIONS\n", about_order);
-    zg_status status = print_manual_options(NULL, err);
+    zg_status status = print_manual_options(nullptr, err);
     print_roff(".SH EXIT STATUS\n", about_status + strlen("Exit status: "));
     print_roff(".SH EXAMPLES\n",
                "ziggurat render demo:organoid --mode mip --azimuth 30 -o organoid.png\n"

@@ -17,14 +17,14 @@ static zg_status print(zg_status status, char *report) {
 }
 
 static zg_status run_info(cli_call *call, zg_error *err) {
-    char *report = NULL;
+    char *report = nullptr;
     zg_status status =
         zg_info(call->engine, call->source, form_of(call), &report, call->cancel, err);
     return print(status, report);
 }
 
 static zg_status run_check(cli_call *call, zg_error *err) {
-    char *report = NULL;
+    char *report = nullptr;
     zg_status status = zg_check(call->engine, call->source, form_of(call), &report, &call->fault,
                                 call->cancel, err);
     return print(status, report);

@@ -21,14 +21,14 @@ const char *cli_value(const cli_call *call, const char *name) {
     for (size_t i = call->argument_count; i-- > 0;)
         if (call->arguments[i].name && !strcmp(call->arguments[i].name, name))
             return call->arguments[i].value;
-    return NULL;
+    return nullptr;
 }
 
 zg_status cli_number(const cli_call *call, const char *name, double *value, zg_error *err) {
     const char *text = cli_value(call, name);
     if (!text)
         return ZG_OK;
-    char *end = NULL;
+    char *end = nullptr;
     double number = strtod(text, &end);
     if (end == text || *end || !isfinite(number))
         return cli_fail(err, ZG_ERR_USAGE, "--%s: '%s' is not a finite number", name, text);
@@ -41,7 +41,7 @@ zg_status cli_integer(const cli_call *call, const char *name, long low, long hig
     const char *text = cli_value(call, name);
     if (!text)
         return ZG_OK;
-    char *end = NULL;
+    char *end = nullptr;
     long number = strtol(text, &end, 10);
     if (end == text || *end || number < low || number > high)
         return cli_fail(err, ZG_ERR_USAGE, "--%s: '%s' is not a whole number from %ld to %ld", name,
@@ -63,7 +63,7 @@ static size_t likeness(const char *a, const char *b, size_t b_length) {
 static zg_status unknown_option(const cli_command *command, const cli_catalog *catalog,
                                 const char *word, zg_error *err) {
     int shown = (int)strcspn(word, "=");
-    const char *name = word + strspn(word, "-"), *nearest = NULL;
+    const char *name = word + strspn(word, "-"), *nearest = nullptr;
     size_t length = strcspn(name, "="), best = length * 6 / 10;
     for (size_t i = 0; i < catalog->count; i++) {
         size_t alike = likeness(catalog->entries[i].option.name, name, length);
@@ -78,19 +78,19 @@ static zg_status unknown_option(const cli_command *command, const cli_catalog *c
     return cli_fail(err, ZG_ERR_USAGE, "%s has no option %.*s", command->name, shown, word);
 }
 
-/* --name, --name=value, -x or -xVALUE. `*value` is NULL if the word has none. */
+/* --name, --name=value, -x or -xVALUE. `*value` is nullptr if the word has none. */
 static const cli_entry *find_entry(const cli_catalog *catalog, const char *word,
                                    const char **value) {
     if (word[1] == '-') {
         const char *end = strchrnul(word, '=');
-        *value = *end ? end + 1 : NULL;
+        *value = *end ? end + 1 : nullptr;
         return cli_catalog_find(catalog, word + 2, (size_t)(end - word) - 2);
     }
-    *value = word[2] ? word + 2 + (word[2] == '=') : NULL;
+    *value = word[2] ? word + 2 + (word[2] == '=') : nullptr;
     for (size_t i = 0; i < catalog->count; i++)
         if (catalog->entries[i].option.letter == word[1])
             return &catalog->entries[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool is_switch_word(const char *word) {
@@ -100,7 +100,7 @@ static bool is_switch_word(const char *word) {
 /* Takes one option, and its value, off the front of `*words`. */
 static zg_status take_option(const cli_command *command, const cli_catalog *catalog, char ***words,
                              cli_line *line, zg_error *err) {
-    const char *word = *(*words)++, *value = NULL, *next = **words;
+    const char *word = *(*words)++, *value = nullptr, *next = **words;
     const cli_entry *entry = find_entry(catalog, word, &value);
     if (!entry)
         return unknown_option(command, catalog, word, err);
@@ -159,7 +159,7 @@ zg_status cli_line_parse(const cli_command *command, const cli_catalog *catalog,
     size_t count = 0;
     while (words[count])
         count++;
-    *line = (cli_line){0};
+    *line = (cli_line){};
     for (int target = 0; target < 3; target++)
         if (!(line->arguments[target] = calloc(count + 1, sizeof(cli_argument))))
             return cli_fail(err, ZG_ERR_MEMORY, "out of memory");

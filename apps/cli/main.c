@@ -23,14 +23,14 @@ static void catch_signals(void) {
     struct sigaction before,
         action = {.sa_handler = request_stop, .sa_flags = SA_RESETHAND | SA_RESTART};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        if (!sigaction(signals[i], NULL, &before) &&
+        if (!sigaction(signals[i], nullptr, &before) &&
             (before.sa_handler != SIG_IGN || signals[i] != SIGHUP))
-            sigaction(signals[i], &action, NULL);
+            sigaction(signals[i], &action, nullptr);
     signal(SIGXFSZ, SIG_IGN); /* so that a write past the file size limit fails with a message */
 }
 
 void cli_print_notices(const cli_call *call) {
-    for (char *notice = NULL; call->engine && (notice = zg_engine_notice(call->engine));
+    for (char *notice = nullptr; call->engine && (notice = zg_engine_notice(call->engine));
          zg_free(notice))
         fprintf(stderr, "ziggurat: note: %s\n", notice);
 }
@@ -67,7 +67,7 @@ static zg_status run_line(const cli_command *command, const cli_line *line, bool
     if (status == ZG_OK)
         status = command->run(&call, err);
     if (status == ZG_OK && line->save_scene)
-        status = zg_scene_resolve(call.scene, NULL, err);
+        status = zg_scene_resolve(call.scene, nullptr, err);
     if (status == ZG_OK && line->save_scene)
         status = zg_scene_save(call.scene, line->save_scene, err);
     if (status == ZG_OK && line->stats)
@@ -87,7 +87,7 @@ static zg_status run_command(const char *name, char **words, bool *fault, zg_err
         return cli_fail(err, ZG_ERR_USAGE, "there is no command '%.*s'; `ziggurat help` lists them",
                         (int)strcspn(name, ":"), name);
     cli_catalog catalog;
-    cli_line line = {0};
+    cli_line line = {};
     zg_status status = cli_catalog_open(*found, &catalog, err);
     if (status == ZG_OK)
         status = cli_line_parse(*found, &catalog, words, &line, err);
@@ -113,7 +113,7 @@ static zg_status dispatch(char **words, bool *fault, zg_error *err) {
     if (topic && !strcmp(topic, "--man"))
         return cli_print_manual(err);
     if (topic)
-        return run_command(topic, (char *[]){"--help", NULL}, fault, err);
+        return run_command(topic, (char *[]){"--help", nullptr}, fault, err);
     cli_print_overview(stdout);
     return ZG_OK;
 }
@@ -123,7 +123,7 @@ int main(int count, char **words) {
         cli_print_overview(stderr);
         return EXIT_USAGE;
     }
-    zg_error err = {0};
+    zg_error err = {};
     bool fault = false;
     zg_status status = dispatch(words + 1, &fault, &err);
     if (status == ZG_OK && (fflush(stdout) || ferror(stdout)))

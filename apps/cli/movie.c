@@ -4,12 +4,12 @@
 #include "progress.h"
 
 static zg_status run(cli_call *call, zg_error *err) {
-    zg_movie *movie = NULL;
+    zg_movie *movie = nullptr;
     zg_status status = zg_movie_open(call->scene, &movie, err);
     for (size_t i = 0; i < call->argument_count && status == ZG_OK; i++)
         if (strcmp(call->arguments[i].name, "output") != 0)
             status = zg_movie_set(movie, call->arguments[i].name, call->arguments[i].value, err);
-    cli_progress line = {0};
+    cli_progress line = {};
     if (status == ZG_OK)
         status = zg_movie_write(movie, cli_value(call, "output"), cli_progress_show, &line,
                                 call->cancel, err);
@@ -26,7 +26,7 @@ static zg_status run(cli_call *call, zg_error *err) {
 static const cli_option options[] = {
     {"output", "FILE", "NAME.mp4, or numbered frames such as 'DIR/%04d.png', .jpg or .npy", 'o',
      true},
-    {.name = NULL}};
+    {.name = nullptr}};
 
 const cli_command cli_movie = {
     .name = "movie",

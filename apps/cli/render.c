@@ -28,7 +28,7 @@ static zg_status print_json(zg_status status, char *const *json) {
 
 static zg_status run_pick(cli_call *call, zg_error *err) {
     const char *pixel = cli_value(call, "pixel");
-    char *comma = NULL, *end = NULL, *json = NULL;
+    char *comma = nullptr, *end = nullptr, *json = nullptr;
     long column = strtol(pixel, &comma, 10);
     long row = *comma == ',' ? strtol(comma + 1, &end, 10) : 0;
     if (comma == pixel || !end || end == comma + 1 || *end || column != (int)column ||
@@ -49,9 +49,8 @@ const cli_command cli_pick = {
     .run = run_pick,
 };
 
-static zg_status run_devices(cli_call *call, zg_error *err) {
-    (void)call;
-    char *json = NULL;
+static zg_status run_devices([[maybe_unused]] cli_call *call, zg_error *err) {
+    char *json = nullptr;
     return print_json(zg_devices(&json, err), &json);
 }
 

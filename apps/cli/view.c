@@ -32,7 +32,7 @@ static zg_status run(cli_call *call, zg_error *err) {
         .host = cli_value(call, "host"), .port = (int)port, .cancel = call->cancel};
     /* Threads come and go with tabs, and each heap of their own would keep its peak for good. */
     mallopt(M_ARENA_MAX, 2);
-    zg_viewer *viewer = NULL;
+    zg_viewer *viewer = nullptr;
     if ((status = zg_viewer_start(call->engine, call->scene, &settings, &viewer, err)))
         return status;
     printf("The viewer is at %s\n", zg_viewer_address(viewer));
@@ -40,7 +40,7 @@ static zg_status run(cli_call *call, zg_error *err) {
     cli_print_notices(call);
 
     bool opened = !cli_value(call, "no-browser") && has_own_screen() &&
-                  zg_viewer_open_browser(viewer, NULL) == ZG_OK;
+                  zg_viewer_open_browser(viewer, nullptr) == ZG_OK;
     if (!opened && !settings.host)
         print_tunnel(zg_viewer_port(viewer));
     fputs("Press Ctrl-C to stop.\n", stderr);

@@ -20,8 +20,8 @@ static zg_status open_test(const cli_call *call, zg_zoomtest **test, zg_error *e
 
 static zg_status run(cli_call *call, zg_error *err) {
     const char *folder = cli_value(call, "output");
-    zg_zoomtest *test = NULL;
-    cli_progress line = {0};
+    zg_zoomtest *test = nullptr;
+    cli_progress line = {};
     zg_status status = open_test(call, &test, err);
     if (status == ZG_OK)
         status = zg_engine_check_output(call->engine, folder, err);
@@ -41,7 +41,7 @@ static zg_status run(cli_call *call, zg_error *err) {
 static const cli_option options[] = {
     {"output", "DIR", "Folder for report.html and report.json", 'o', true},
     {"images", "FILE", "Judge numbered frames such as 'DIR/%04d.png', or a video", 0, false},
-    {.name = NULL}};
+    {.name = nullptr}};
 
 const cli_command cli_zoomtest = {
     .name = "zoomtest",

@@ -14,7 +14,7 @@ typedef struct {
 /* Makes a token. `address` is the IPv4 address that the server listens on. */
 zg_status access_init(access_rules *rules, const char *address, zg_error *err);
 
-/* Checks a request's Host and Origin headers; either may be NULL. */
+/* Checks a request's Host and Origin headers; either may be nullptr. */
 bool access_allows_site(const access_rules *rules, const char *host, const char *origin);
 
 /* Whether `text` starts with the token, in time that does not depend on how much of it matches. */

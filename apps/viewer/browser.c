@@ -24,8 +24,8 @@ static zg_status write_launcher(const char *path, const char *address, zg_error 
 }
 
 static void *reap(void *child) {
-    waitpid((pid_t)(intptr_t)child, NULL, 0);
-    return NULL;
+    waitpid((pid_t)(intptr_t)child, nullptr, 0);
+    return nullptr;
 }
 
 /* In a session of its own, so that Ctrl-C stops the viewer and not the browser. Returns an errno.
@@ -47,7 +47,7 @@ static int launch(char *const arguments[]) {
     posix_spawn_file_actions_destroy(&streams);
     pthread_t reaper;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the thread's argument is the process id */
-    if (!failure && pthread_create(&reaper, NULL, reap, (void *)(intptr_t)child) == 0)
+    if (!failure && pthread_create(&reaper, nullptr, reap, (void *)(intptr_t)child) == 0)
         pthread_detach(reaper);
     return failure;
 }
@@ -60,7 +60,7 @@ zg_status zg_viewer_open_browser(zg_viewer *viewer, zg_error *err) {
     snprintf(path, sizeof path, "%s/open.html", viewer->launcher);
     if ((status = write_launcher(path, viewer->address, err)))
         return status;
-    int failure = launch((char *[]){"xdg-open", path, NULL});
+    int failure = launch((char *[]){"xdg-open", path, nullptr});
     return failure ? viewer_fail(err, ZG_ERR_IO, "cannot run xdg-open: %s", strerror(failure))
                    : ZG_OK;
 }

@@ -10,15 +10,14 @@ static zg_status put_result(json_object *object, const char *key, zg_status stat
     if (!status && !put(object, key, json_tokener_parse(*text)))
         status = viewer_no_memory(err);
     zg_free(*text);
-    *text = NULL;
+    *text = nullptr;
     return status;
 }
 
 /* The scene with its automatic choices made, and what the interface needs to know about it. */
-static zg_status answer_resolve(zg_scene *scene, json_object *request, json_object *answer,
-                                zg_error *err) {
-    (void)request;
-    char *text = NULL;
+static zg_status answer_resolve(zg_scene *scene, [[maybe_unused]] json_object *request,
+                                json_object *answer, zg_error *err) {
+    char *text = nullptr;
     zg_status status = put_result(answer, "scene", zg_scene_to_json(scene, &text, err), &text, err);
     if (status)
         return status;
@@ -27,24 +26,23 @@ static zg_status answer_resolve(zg_scene *scene, json_object *request, json_obje
 
 static zg_status answer_pick(zg_scene *scene, json_object *request, json_object *answer,
                              zg_error *err) {
-    char *text = NULL;
+    char *text = nullptr;
     int column = json_object_get_int(member(request, "column"));
     int row = json_object_get_int(member(request, "row"));
     return put_result(answer, "pick", zg_pick(scene, column, row, &text, err), &text, err);
 }
 
-static zg_status answer_arguments(zg_scene *scene, json_object *request, json_object *answer,
-                                  zg_error *err) {
-    (void)request;
-    char *text = NULL;
+static zg_status answer_arguments(zg_scene *scene, [[maybe_unused]] json_object *request,
+                                  json_object *answer, zg_error *err) {
+    char *text = nullptr;
     return put_result(answer, "arguments", zg_scene_to_arguments(scene, &text, err), &text, err);
 }
 
 zg_status calls_prepare(zg_viewer *viewer, const zg_scene *scene, zg_cancel *cancel,
                         zg_error *err) {
     json_object *start = json_object_new_object();
-    zg_scene *copy = NULL;
-    char *text = NULL;
+    zg_scene *copy = nullptr;
+    char *text = nullptr;
     zg_status status = put_result(start, "asked", zg_scene_to_json(scene, &text, err), &text, err);
     if (!status)
         status = put_result(start, "options", zg_options(&text, err), &text, err);
@@ -53,8 +51,8 @@ zg_status calls_prepare(zg_viewer *viewer, const zg_scene *scene, zg_cancel *can
     if (!status)
         status = zg_scene_resolve(copy, cancel, err);
     if (!status)
-        status = answer_resolve(copy, NULL, start, err);
-    const char *spelled = status ? NULL : spell(start);
+        status = answer_resolve(copy, nullptr, start, err);
+    const char *spelled = status ? nullptr : spell(start);
     if (!status && !(spelled && (viewer->start = strdup(spelled))))
         status = viewer_no_memory(err);
     zg_scene_close(&copy);
@@ -91,17 +89,17 @@ static zg_status run_call(zg_viewer *viewer, struct mg_connection *connection, c
     call_answer *call = strcmp(name, "resolve") == 0     ? answer_resolve
                         : strcmp(name, "pick") == 0      ? answer_pick
                         : strcmp(name, "arguments") == 0 ? answer_arguments
-                                                         : NULL;
+                                                         : nullptr;
     if (!call)
         return viewer_fail(err, ZG_ERR_USAGE, "there is no such call");
     json_object *answer = json_object_new_object();
-    zg_scene *scene = NULL;
+    zg_scene *scene = nullptr;
     zg_status status = scene_of_message(viewer->engine, request, &scene, err);
     if (!status)
         status = zg_scene_resolve(scene, &viewer->stopping, err);
     if (!status)
         status = call(scene, request, answer, err);
-    const char *text = status ? NULL : spell(answer);
+    const char *text = status ? nullptr : spell(answer);
     if (text)
         reply_json(connection, text);
     else if (!status)
@@ -122,7 +120,7 @@ static void *answer_question(void *argument) {
     zg_viewer *viewer = asked->viewer;
     struct mg_connection *connection = asked->connection;
     const char *name = asked->name;
-    json_object *request = NULL;
+    json_object *request = nullptr;
     zg_error err;
     zg_status status = read_request(connection, &request, &err);
     if (!status && strcmp(name, "start") == 0)
@@ -134,7 +132,7 @@ static void *answer_question(void *argument) {
     json_object_put(request);
     if (status)
         reply_text(connection, 400, err.message);
-    return NULL;
+    return nullptr;
 }
 
 int calls_answer(zg_viewer *viewer, struct mg_connection *connection, const char *name) {

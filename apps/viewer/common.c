@@ -23,7 +23,8 @@ double viewer_now(void) {
 
 bool run_on_full_stack(void *(*task)(void *), void *argument) {
     pthread_t thread;
-    return pthread_create(&thread, NULL, task, argument) == 0 && pthread_join(thread, NULL) == 0;
+    return pthread_create(&thread, nullptr, task, argument) == 0 &&
+           pthread_join(thread, nullptr) == 0;
 }
 
 zg_status parse_object(const char *text, json_object **object, zg_error *err) {
@@ -31,12 +32,12 @@ zg_status parse_object(const char *text, json_object **object, zg_error *err) {
     if (json_object_is_type(*object, json_type_object))
         return ZG_OK;
     json_object_put(*object);
-    *object = NULL;
+    *object = nullptr;
     return viewer_fail(err, ZG_ERR_USAGE, "the message is not a JSON object");
 }
 
 json_object *member(json_object *object, const char *key) {
-    json_object *value = NULL;
+    json_object *value = nullptr;
     json_object_object_get_ex(object, key, &value);
     return value;
 }

@@ -3,13 +3,12 @@
 #define VIEWER_COMMON_H
 
 #include <json.h>
-#include <stdbool.h>
 
 #include <ziggurat/ziggurat.h>
 
 enum { MAX_MESSAGE_BYTES = 1 << 20 };
 
-/* Fills in `err`, which may be NULL, and returns `status`. */
+/* Fills in `err`, which may be nullptr, and returns `status`. */
 zg_status viewer_fail(zg_error *err, zg_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
@@ -28,13 +27,13 @@ bool run_on_full_stack(void *(*task)(void *), void *argument);
 /* `text` ends with a NUL. */
 zg_status parse_object(const char *text, json_object **object, zg_error *err);
 
-/* NULL if `object` is no object or lacks the key. */
+/* nullptr if `object` is no object or lacks the key. */
 json_object *member(json_object *object, const char *key);
 
-/* Compact text that `value` owns; NULL if out of memory. */
+/* Compact text that `value` owns; nullptr if out of memory. */
 const char *spell(json_object *value);
 
-/* Adds `value`, or frees it. False if it is NULL or cannot be added. */
+/* Adds `value`, or frees it. False if it is nullptr or cannot be added. */
 bool put(json_object *object, const char *key, json_object *value);
 
 /* The scene under "scene" in a client's message. */

@@ -6,7 +6,8 @@
 
 #include "server.h"
 
-static const double max_still_pixels = 16384.0 * 16384, max_movie_pixels = 8192.0 * 4320;
+static constexpr double max_still_pixels = 16384.0 * 16384;
+static constexpr double max_movie_pixels = 8192.0 * 4320;
 enum { MAX_MOVIE_FRAMES = 100000 };
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
 
 /* Takes `line`. False if the client has gone. */
 static bool send_line(struct mg_connection *connection, json_object *line) {
-    const char *text = line ? spell(line) : NULL;
+    const char *text = line ? spell(line) : nullptr;
     bool sent = text && mg_send_chunk(connection, text, (unsigned)strlen(text)) > 0 &&
                 mg_send_chunk(connection, "\n", 1) > 0;
     json_object_put(line);
@@ -41,7 +42,7 @@ static zg_status check_movie(zg_movie *movie, zg_cancel *cancel, zg_error *err) 
         return viewer_fail(err, ZG_ERR_LIMIT,
                            "the viewer renders at most %d frames; use `ziggurat movie`",
                            MAX_MOVIE_FRAMES);
-    zg_scene *first = NULL;
+    zg_scene *first = nullptr;
     if (!status)
         status = zg_movie_frame(movie, 0, &first, err);
     if (!status)
@@ -56,7 +57,7 @@ static zg_status write_movie(download *job, const zg_scene *scene, json_object *
                *fps = spell(member(request, "fps"));
     if (!keyframes || !fps)
         return viewer_no_memory(err);
-    zg_movie *movie = NULL;
+    zg_movie *movie = nullptr;
     zg_status status = zg_movie_open(scene, &movie, err);
     if (!status)
         status = zg_movie_set_keyframes(movie, keyframes, err);
@@ -72,7 +73,7 @@ static zg_status write_movie(download *job, const zg_scene *scene, json_object *
 
 static zg_status send_file(struct mg_connection *connection, const char *path, zg_error *err) {
     struct stat about;
-    FILE *file = stat(path, &about) ? NULL : fopen(path, "rbe");
+    FILE *file = stat(path, &about) ? nullptr : fopen(path, "rbe");
     if (!file)
         return viewer_fail(err, ZG_ERR_IO, "cannot read %s: %s", path, strerror(errno));
     json_object *line = json_object_new_object();
@@ -80,7 +81,7 @@ static zg_status send_file(struct mg_connection *connection, const char *path, z
     char block[1 << 16];
     size_t length = 0;
     for (bool sent = send_line(connection, line);
-         sent && (length = fread(block, 1, sizeof block, file));)
+         sent && !feof(file) && !ferror(file) && (length = fread(block, 1, sizeof block, file));)
         sent = mg_send_chunk(connection, block, (unsigned)length) > 0;
     fclose(file);
     return ZG_OK;
@@ -111,7 +112,7 @@ static const char *format_of(json_object *request) {
     for (size_t i = 0; asked && i < sizeof formats / sizeof *formats; i++)
         if (strcmp(asked, formats[i]) == 0)
             return formats[i];
-    return NULL;
+    return nullptr;
 }
 
 zg_status export_send(zg_viewer *viewer, struct mg_connection *connection, json_object *request,
@@ -120,7 +121,7 @@ zg_status export_send(zg_viewer *viewer, struct mg_connection *connection, json_
     if (!format)
         return viewer_fail(err, ZG_ERR_USAGE, "the format must be png, jpg or mp4");
 
-    zg_scene *scene = NULL;
+    zg_scene *scene = nullptr;
     char folder[PATH_MAX];
     zg_status status = scene_of_message(viewer->engine, request, &scene, err);
     if (!status)

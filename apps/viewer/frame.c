@@ -6,7 +6,7 @@
 void parcel_clear(parcel *item) {
     json_object_put(item->header);
     zg_free(item->bytes);
-    *item = (parcel){0};
+    *item = (parcel){};
 }
 
 static json_object *header_for(int pane, int64_t id) {
@@ -32,10 +32,10 @@ void *parcel_next_piece(parcel *item, size_t limit, size_t *size) {
         put(header, "more", json_object_new_boolean(true));
     }
     const char *text =
-        put(header, "offset", json_object_new_int64((int64_t)item->sent)) ? spell(header) : NULL;
+        put(header, "offset", json_object_new_int64((int64_t)item->sent)) ? spell(header) : nullptr;
     size_t text_length = text ? strlen(text) : 0;
     *size = 4 + text_length + length;
-    uint8_t *message = text ? malloc(*size + 1) : NULL;
+    uint8_t *message = text ? malloc(*size + 1) : nullptr;
     if (message) {
         for (int i = 0; i < 4; i++)
             message[i] = (uint8_t)(text_length >> 8 * i);
@@ -53,7 +53,7 @@ void *parcel_next_piece(parcel *item, size_t limit, size_t *size) {
 void frame_free(frame *picture) {
     free(picture->rgb);
     json_object_put(picture->bricks);
-    *picture = (frame){0};
+    *picture = (frame){};
 }
 
 static zg_status make_room(frame *picture, const zg_scene *scene, zg_error *err) {
@@ -72,14 +72,14 @@ static zg_status make_room(frame *picture, const zg_scene *scene, zg_error *err)
 static void list_brick(void *bricks, int level, const double corner[3], const double edges[9]) {
     enum { MAX_LISTED = 4096 };
     json_object *brick =
-        json_object_array_length(bricks) < MAX_LISTED ? json_object_new_array() : NULL;
+        json_object_array_length(bricks) < MAX_LISTED ? json_object_new_array() : nullptr;
     bool built = brick;
     for (int i = 0; built && i < 13; i++) {
         json_object *number = json_object_new_double(i == 0  ? level
                                                      : i < 4 ? corner[i - 1]
                                                              : edges[i - 4]);
         if (number)
-            json_object_set_serializer(number, json_object_double_to_json_string, "%.8g", NULL);
+            json_object_set_serializer(number, json_object_double_to_json_string, "%.8g", nullptr);
         built = number && json_object_array_add(brick, number) == 0;
         if (!built)
             json_object_put(number);
@@ -92,10 +92,10 @@ static zg_status draw(frame *picture, const view *source, view_reduction reducti
                       zg_cancel *cancel, zg_error *err) {
     picture->id = source->id;
     json_object_put(picture->bricks);
-    picture->bricks = source->bricks ? json_object_new_array() : NULL;
+    picture->bricks = source->bricks ? json_object_new_array() : nullptr;
     picture->draft =
-        (zg_draft){.brick = picture->bricks ? list_brick : NULL, .user = picture->bricks};
-    zg_scene *scene = NULL;
+        (zg_draft){.brick = picture->bricks ? list_brick : nullptr, .user = picture->bricks};
+    zg_scene *scene = nullptr;
     zg_status status = view_scene(source, reduction, cancel, &scene, err);
     if (!status)
         status = make_room(picture, scene, err);
@@ -107,7 +107,7 @@ static zg_status draw(frame *picture, const view *source, view_reduction reducti
         picture->draft.complete = true;
         /* The list tells of the draft, not of this picture. */
         json_object_put(picture->bricks);
-        picture->bricks = NULL;
+        picture->bricks = nullptr;
     }
     zg_scene_close(&scene);
     return status;

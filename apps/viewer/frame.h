@@ -15,7 +15,7 @@ typedef struct {
 void parcel_clear(parcel *item);
 parcel parcel_of_error(int pane, int64_t id, const zg_error *err);
 
-/* The message for at most `limit` more bytes, which the caller frees; NULL if out of memory. The
+/* The message for at most `limit` more bytes, which the caller frees; nullptr if out of memory. The
  * header travels with the last piece, after which the parcel is empty. */
 void *parcel_next_piece(parcel *item, size_t limit, size_t *size);
 
@@ -26,7 +26,7 @@ typedef struct {
     int width, height;
     int64_t id;
     zg_draft draft;
-    json_object *bricks; /* for the level-of-detail overlay, or NULL */
+    json_object *bricks; /* for the level-of-detail overlay, or nullptr */
 } frame;
 
 void frame_free(frame *picture);

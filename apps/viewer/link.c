@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* What may wait beyond the round trip: enough to keep the link busy, and too little to feel. */
-static const double slack_seconds = 0.025;
+static constexpr double slack_seconds = 0.025;
 
 client_link link_new(void) {
     /* A guess of 1 MB/s, with so little weight that the first frame overrules it. */

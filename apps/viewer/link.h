@@ -3,7 +3,6 @@
 #ifndef VIEWER_LINK_H
 #define VIEWER_LINK_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { LINK_WINDOW = 16 };

@@ -4,7 +4,8 @@
 
 #include "session.h"
 
-static const double prefetch_interval = 0.08, head_start_seconds = 0.2;
+static constexpr double prefetch_interval = 0.08;
+static constexpr double head_start_seconds = 0.2;
 
 static void redraw_by(session *tab, pane *target, double time) {
     if (!target->current || !view_same_data(tab->loader.view, target->current))
@@ -43,7 +44,7 @@ static void load(session *tab, int index, view_reduction reduction) {
     worker *self = &tab->loader;
     target->wants_load = tab->arrived = false;
     session_begin(tab, self, index);
-    zg_scene *scene = NULL;
+    zg_scene *scene = nullptr;
     zg_error err;
     zg_status status = view_scene(self->view, reduction, &self->cancel, &scene, &err);
     if (!status)
@@ -83,12 +84,12 @@ static void prefetch(session *tab, int index, const view_pose *poses, int count)
     session_begin(tab, self, index);
     zg_status status = ZG_OK;
     for (int i = 0; i < count && !status; i++) {
-        zg_scene *scene = NULL;
-        status = view_scene_at(self->view, &poses[i], &scene, NULL);
+        zg_scene *scene = nullptr;
+        status = view_scene_at(self->view, &poses[i], &scene, nullptr);
         if (!status)
-            status = resolve_within(scene, max_pane_pixels, &self->cancel, NULL);
+            status = resolve_within(scene, max_pane_pixels, &self->cancel, nullptr);
         if (!status)
-            status = zg_load(scene, NULL, NULL, &self->cancel, NULL);
+            status = zg_load(scene, nullptr, nullptr, &self->cancel, nullptr);
         zg_scene_close(&scene);
     }
     session_end(tab, self);
@@ -135,7 +136,7 @@ static void *serve(session *tab, worker *self, bool (*try_pane)(session *, int, 
             session_wait(tab, self, wake);
     }
     pthread_mutex_unlock(&tab->lock);
-    return NULL;
+    return nullptr;
 }
 
 void *loader_run(void *tab) {

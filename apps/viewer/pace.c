@@ -3,7 +3,8 @@
 #include <math.h>
 
 /* Past these a picture is of no use, and the frame rate gives way instead. */
-static const double max_for_drawing = 4, max_for_sending = 6;
+static constexpr double max_for_drawing = 4;
+static constexpr double max_for_sending = 6;
 
 double pace_divisor(frame_pace *pace, double pixels, double seconds, double bytes_per_second) {
     double bytes_per_pixel = pace->bytes_per_pixel > 0 ? pace->bytes_per_pixel : 0.15;

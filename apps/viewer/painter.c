@@ -7,12 +7,13 @@
 
 enum { DRAFT_QUALITY = 85 };
 
-static const double slice_seconds = 1.0 / 64, volume_seconds = 1.0 / 33; /* for a moving frame */
-static const double resting_seconds = 0.1; /* for a draft of a view that is only loading */
-static const double first_volume_divisor = 8;
-static const double zoom_seconds = 0.3; /* a pause this short is still part of a zoom */
-static const double wait_seconds = 0.5; /* the longest that a view waits behind another */
-static const double slow_seconds = 0.3; /* a final frame this slow to send follows a JPEG */
+static constexpr double slice_seconds = 1.0 / 64;
+static constexpr double volume_seconds = 1.0 / 33; /* for a moving frame */
+static constexpr double resting_seconds = 0.1;     /* for a draft of a view that is only loading */
+static constexpr double first_volume_divisor = 8;
+static constexpr double zoom_seconds = 0.3; /* a pause this short is still part of a zoom */
+static constexpr double wait_seconds = 0.5; /* the longest that a view waits behind another */
+static constexpr double slow_seconds = 0.3; /* a final frame this slow to send follows a JPEG */
 
 static void send_piece(session *tab, parcel *item, size_t limit) {
     size_t size = 0;
@@ -78,7 +79,7 @@ static void paint_draft(session *tab, int index) {
     target->draft_due = INFINITY;
 
     session_begin(tab, self, index);
-    parcel item = {0};
+    parcel item = {};
     zg_error err;
     zg_status status = frame_draft(picture, self->view, reduction, &self->cancel, &err);
     if (!status && worth_showing(&picture->draft, must_be_whole, may_have_holes))
@@ -124,7 +125,7 @@ static void paint_final(session *tab, int index) {
 
     tab->finishing = true;
     session_begin(tab, self, index);
-    parcel preview = {0}, lossless = {0};
+    parcel preview = {}, lossless = {};
     zg_error err;
     zg_status status = frame_finish(picture, self->view, &self->cancel, &err);
     if (!status)
@@ -168,8 +169,7 @@ static bool try_drafting(session *tab, int index, double *wake) {
     return true;
 }
 
-static bool try_sending(session *tab, int index, double *wake) {
-    (void)wake;
+static bool try_sending(session *tab, int index, [[maybe_unused]] double *wake) {
     parcel *item = tab->panes[index].outbox;
     if (!item->header)
         item++;
@@ -217,5 +217,5 @@ void *painter_run(void *argument) {
         session_wait(tab, &tab->painter, wake);
     }
     pthread_mutex_unlock(&tab->lock);
-    return NULL;
+    return nullptr;
 }

@@ -16,8 +16,8 @@ zg_status scratch_open(char folder[PATH_MAX], zg_error *err) {
     return viewer_fail(err, ZG_ERR_IO, "cannot make a folder in %s: %s", parent, strerror(errno));
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
+static int remove_entry(const char *path, [[maybe_unused]] const struct stat *status,
+                        [[maybe_unused]] int kind, [[maybe_unused]] struct FTW *place) {
     return remove(path);
 }
 

@@ -24,14 +24,13 @@ struct zg_viewer {
     zg_cancel stopping;
     atomic_bool exporting, stopped;
     pthread_mutex_t lock;                    /* guards `sockets` */
-    struct mg_connection *sockets[MAX_TABS]; /* NULL where free */
+    struct mg_connection *sockets[MAX_TABS]; /* nullptr where free */
 };
 
 /* A file of the page. The list is generated from page/, and ends with one that has no name. */
 typedef struct {
     const char *name, *type;
-    const unsigned char *bytes;
-    size_t size;
+    const unsigned char *text;
 } asset;
 
 extern const asset viewer_assets[];

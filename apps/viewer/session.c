@@ -28,7 +28,7 @@ void session_wake_all(session *tab) {
 void session_begin(session *tab, worker *self, int index) {
     self->pane = index;
     self->view = view_share(tab->panes[index].current);
-    self->cancel = (zg_cancel){0};
+    self->cancel = (zg_cancel){};
     pthread_mutex_unlock(&tab->lock);
 }
 
@@ -54,7 +54,7 @@ void session_report(session *tab, int index, int64_t id, const zg_error *err) {
     session_wake_all(tab);
 }
 
-/* Reads that are under way are worth finishing while the view stays near. `next` may be NULL. */
+/* Reads that are under way are worth finishing while the view stays near. `next` may be nullptr. */
 static void cancel_stale_work(session *tab, int index, const view *next) {
     worker *loader = &tab->loader, *prefetcher = &tab->prefetcher;
     if (tab->finishing)
@@ -83,7 +83,7 @@ void session_promote(session *tab, int index) {
         target->zoomed_in_at = now;
     view_release(&target->current);
     target->current = next;
-    target->waiting = NULL;
+    target->waiting = nullptr;
     target->wants_load = !target->data_shown;
     if (target->data_shown)
         target->draft_due = now;
@@ -97,7 +97,7 @@ void session_promote(session *tab, int index) {
 
 static void close_pane(session *tab, int index) {
     pane *target = &tab->panes[index];
-    cancel_stale_work(tab, index, NULL);
+    cancel_stale_work(tab, index, nullptr);
     view_release(&target->current);
     view_release(&target->waiting);
     empty_outbox(target);
@@ -123,7 +123,7 @@ typedef struct {
 static void *receive_view(void *argument) {
     const view_request *request = argument;
     session *tab = request->tab;
-    view *next = NULL;
+    view *next = nullptr;
     zg_error err;
     zg_status status = member(request->message, "scene")
                            ? view_parse(tab->engine, request->message, &next, &err)
@@ -137,12 +137,12 @@ static void *receive_view(void *argument) {
         session_report(tab, request->pane, json_object_get_int64(member(request->message, "id")),
                        &err);
     pthread_mutex_unlock(&tab->lock);
-    return NULL;
+    return nullptr;
 }
 
 bool session_receive(session *tab, const char *text) {
-    json_object *message = NULL;
-    if (parse_object(text, &message, NULL))
+    json_object *message = nullptr;
+    if (parse_object(text, &message, nullptr))
         return false;
     bool understood = member(message, "ack");
     if (understood) {
@@ -183,7 +183,7 @@ zg_status session_open(zg_engine *engine, session_writer *write, void *user, ses
         pthread_cond_init(&workers[i]->wake, &monotonic);
     pthread_condattr_destroy(&monotonic);
     for (int i = 0; i < 3; i++) {
-        workers[i]->started = pthread_create(&workers[i]->thread, NULL, jobs[i], tab) == 0;
+        workers[i]->started = pthread_create(&workers[i]->thread, nullptr, jobs[i], tab) == 0;
         if (!workers[i]->started) {
             session_close(tab);
             return viewer_fail(err, ZG_ERR_LIMIT, "cannot start a thread");
@@ -203,7 +203,7 @@ void session_close(session *tab) {
     pthread_mutex_unlock(&tab->lock);
     for (int i = 0; i < 3; i++)
         if (workers[i]->started)
-            pthread_join(workers[i]->thread, NULL);
+            pthread_join(workers[i]->thread, nullptr);
     for (int i = 0; i < 3; i++)
         pthread_cond_destroy(&workers[i]->wake);
     for (int index = 0; index < MAX_PANES; index++)

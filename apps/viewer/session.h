@@ -12,10 +12,10 @@
 enum { MAX_PANES = 4 };
 
 /* Without input for this long, a view is at rest. */
-static const double rest_seconds = 0.06;
+static constexpr double rest_seconds = 0.06;
 
 /* New data gets this long to load before coarser levels are shown in its place. */
-static const double patience_seconds = 0.06;
+static constexpr double patience_seconds = 0.06;
 
 typedef struct {
     view *current;

@@ -39,9 +39,9 @@ static void send_close(struct mg_connection *connection, int code, const char *r
 
 static void on_ready(struct mg_connection *connection, void *user) {
     zg_viewer *viewer = user;
-    client *peer = replace_socket(viewer, NULL, connection) ? calloc(1, sizeof *peer) : NULL;
+    client *peer = replace_socket(viewer, nullptr, connection) ? calloc(1, sizeof *peer) : nullptr;
     if (peer &&
-        session_open(viewer->engine, write_message, connection, &peer->tab, NULL) == ZG_OK) {
+        session_open(viewer->engine, write_message, connection, &peer->tab, nullptr) == ZG_OK) {
         mg_set_user_connection_data(connection, peer);
         return;
     }
@@ -51,15 +51,14 @@ static void on_ready(struct mg_connection *connection, void *user) {
 
 /* Returns 0 to close the connection. */
 static int on_data(struct mg_connection *connection, int bits, char *data, size_t size,
-                   void *user) {
-    (void)user;
+                   [[maybe_unused]] void *user) {
     client *peer = mg_get_user_connection_data(connection);
     int opcode = bits & OPCODE_BITS;
     if (!peer || (opcode != MG_WEBSOCKET_OPCODE_TEXT && opcode != MG_WEBSOCKET_OPCODE_CONTINUATION))
         return 0;
     char *text = size <= MAX_MESSAGE_BYTES - peer->length
                      ? realloc(peer->text, peer->length + size + 1)
-                     : NULL;
+                     : nullptr;
     if (!text)
         return 0;
     memcpy(text + peer->length, data, size);
@@ -76,18 +75,18 @@ static int on_data(struct mg_connection *connection, int bits, char *data, size_
 }
 
 static void on_close(const struct mg_connection *connection, void *user) {
-    replace_socket(user, connection, NULL);
+    replace_socket(user, connection, nullptr);
     client *peer = mg_get_user_connection_data(connection);
     if (!peer)
         return;
-    mg_set_user_connection_data(connection, NULL);
+    mg_set_user_connection_data(connection, nullptr);
     session_close(peer->tab);
     free(peer->text);
     free(peer);
 }
 
 void socket_listen(zg_viewer *viewer, const char *path) {
-    mg_set_websocket_handler(viewer->context, path, NULL, on_ready, on_data, on_close, viewer);
+    mg_set_websocket_handler(viewer->context, path, nullptr, on_ready, on_data, on_close, viewer);
 }
 
 void socket_close_all(zg_viewer *viewer) {

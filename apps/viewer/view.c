@@ -21,11 +21,11 @@ static size_t length_of(json_object *list) {
 
 /* Names the voxels that a scene reads, leaving out how they are coloured. */
 static char *data_of(json_object *scene) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
-        return NULL;
+        return nullptr;
     fprintf(stream, "%g", number(scene, "level"));
     json_object *layers = member(scene, "layers");
     for (size_t i = 0; i < length_of(layers); i++) {
@@ -38,7 +38,7 @@ static char *data_of(json_object *scene) {
     if (fclose(stream) == 0)
         return text;
     free(text);
-    return NULL;
+    return nullptr;
 }
 
 static zg_status read_indexes(view *made, json_object *at, zg_error *err) {
@@ -100,7 +100,7 @@ view *view_share(view *shared) {
 
 void view_release(view **held) {
     view *last = *held;
-    *held = NULL;
+    *held = nullptr;
     if (!last || atomic_fetch_sub(&last->users, 1) > 1)
         return;
     zg_scene_close(&last->scene);
@@ -154,7 +154,7 @@ bool view_is_near(const view *old, const view *next) {
 /* Takes `options`, which lack something if memory ran out while they were built. */
 static zg_status copy_with(const view *source, json_object *options, bool complete,
                            zg_scene **scene, zg_error *err) {
-    const char *text = complete ? spell(options) : NULL;
+    const char *text = complete ? spell(options) : nullptr;
     zg_status status = text ? zg_scene_copy(source->scene, scene, err) : viewer_no_memory(err);
     if (!status && (status = zg_scene_update(*scene, text, err)))
         zg_scene_close(scene);
@@ -201,7 +201,7 @@ static void extrapolate(const view_pose *before, double steps, view_pose *pose) 
 }
 
 int view_predict(const view *source, const view_pose *before, view_pose ahead[VIEW_MAX_AHEAD]) {
-    static const double lead_seconds = 0.3; /* a few round trips to a remote store */
+    constexpr double lead_seconds = 0.3; /* a few round trips to a remote store */
     const view_pose *now = &source->pose;
     if (stepped(before, now, source->slice)) {
         for (int step = 1; step <= VIEW_MAX_AHEAD; step++) {

@@ -6,7 +6,7 @@
 
 #include "common.h"
 
-static const double max_pane_pixels = 8192.0 * 4320;
+static constexpr double max_pane_pixels = 8192.0 * 4320;
 
 enum { VIEW_MAX_AXES = 8, VIEW_MAX_AHEAD = 3 };
 
@@ -37,10 +37,10 @@ zg_status view_parse(zg_engine *engine, json_object *message, view **parsed, zg_
 
 view *view_share(view *shared);
 
-/* `*held` may be NULL, and is NULL afterwards. */
+/* `*held` may be nullptr, and is nullptr afterwards. */
 void view_release(view **held);
 
-/* Whether both look at the same voxels, perhaps from another place. `a` may be NULL. */
+/* Whether both look at the same voxels, perhaps from another place. `a` may be nullptr. */
 bool view_same_data(const view *a, const view *b);
 
 /* Whether most of what `old` needs is of use to `next`. */

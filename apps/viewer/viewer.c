@@ -17,19 +17,19 @@ static const asset *asset_named(const char *name) {
     for (const asset *file = viewer_assets; file->name; file++)
         if (strcmp(file->name, name) == 0)
             return file;
-    return NULL;
+    return nullptr;
 }
 
 /* The page links to its files under a placeholder that is as long as the token. */
 static int send_page(const zg_viewer *viewer, struct mg_connection *connection) {
     static const char placeholder[TOKEN_LENGTH + 1] = "THE-SERVER-PUTS-THE-TOKEN-HERE--";
     const asset *page = asset_named("index.html");
-    char *text = strndup((const char *)page->bytes, page->size);
+    char *text = strdup((const char *)page->text);
     if (!text)
         return reply_text(connection, 500, "out of memory");
     for (char *at = text; (at = strstr(at, placeholder));)
         memcpy(at, viewer->access.token, TOKEN_LENGTH);
-    int code = reply(connection, 200, page->type, text, page->size);
+    int code = reply(connection, 200, page->type, text, strlen(text));
     free(text);
     return code;
 }
@@ -42,11 +42,11 @@ static bool asks_for_page(const zg_viewer *viewer, const struct mg_request_info 
            access_has_token(&viewer->access, token);
 }
 
-/* What follows /TOKEN/, or NULL. */
+/* What follows /TOKEN/, or nullptr. */
 static const char *name_after_token(const zg_viewer *viewer, const char *path) {
     if (*path != '/' || !access_has_token(&viewer->access, path + 1))
-        return NULL;
-    return path[1 + TOKEN_LENGTH] == '/' ? path + TOKEN_LENGTH + 2 : NULL;
+        return nullptr;
+    return path[1 + TOKEN_LENGTH] == '/' ? path + TOKEN_LENGTH + 2 : nullptr;
 }
 
 /* Every request comes here first. Only a WebSocket that has passed the checks goes further. */
@@ -68,16 +68,16 @@ static int route(struct mg_connection *connection) {
         return calls_answer(viewer, connection, name);
     if (is_get && strcmp(name, socket_name) == 0)
         return 0;
-    const asset *file = is_get ? asset_named(name) : NULL;
-    return file ? reply(connection, 200, file->type, file->bytes, file->size)
+    const asset *file = is_get ? asset_named(name) : nullptr;
+    return file ? reply(connection, 200, file->type, file->text, strlen((const char *)file->text))
                 : reply_text(connection, 404, "There is no such file.");
 }
 
 /* CivetWeb gives the system's reason for a failed start only in its log. */
-static _Thread_local char first_complaint[256];
+static thread_local char first_complaint[256];
 
-static int note_complaint(const struct mg_connection *connection, const char *message) {
-    (void)connection;
+static int note_complaint([[maybe_unused]] const struct mg_connection *connection,
+                          const char *message) {
     if (!first_complaint[0])
         snprintf(first_complaint, sizeof first_complaint, "%s", message);
     return 1;
@@ -97,7 +97,7 @@ static zg_status listen_on(zg_viewer *viewer, const char *host, int port, zg_err
                              "yes",
                              "websocket_timeout_ms",
                              "10000",
-                             NULL};
+                             nullptr};
     const struct mg_callbacks callbacks = {.begin_request = route, .log_message = note_complaint};
     first_complaint[0] = '\0';
     viewer->context = mg_start(&callbacks, viewer, options);
@@ -117,7 +117,7 @@ static zg_status listen_on(zg_viewer *viewer, const char *host, int port, zg_err
 
 zg_status zg_viewer_start(zg_engine *engine, const zg_scene *scene,
                           const zg_viewer_settings *settings, zg_viewer **viewer, zg_error *err) {
-    *viewer = NULL;
+    *viewer = nullptr;
     if (settings->port < 0 || settings->port > 65535)
         return viewer_fail(err, ZG_ERR_USAGE, "the port must be from 0 to 65535");
     if (!mg_check_feature(MG_FEATURES_WEBSOCKET))
@@ -154,14 +154,14 @@ int zg_viewer_port(const zg_viewer *viewer) {
 static void *stop_after_farewells(void *context) {
     usleep(20000);
     mg_stop(context);
-    return NULL;
+    return nullptr;
 }
 
 /* CivetWeb's threads look for a stop only every two seconds, unless their sockets wake them. So
  * tabs are asked to close, and the listener is knocked on. */
 static void stop_promptly(zg_viewer *viewer) {
     pthread_t stopper;
-    if (pthread_create(&stopper, NULL, stop_after_farewells, viewer->context) != 0) {
+    if (pthread_create(&stopper, nullptr, stop_after_farewells, viewer->context) != 0) {
         mg_stop(viewer->context);
         return;
     }
@@ -169,12 +169,12 @@ static void stop_promptly(zg_viewer *viewer) {
     bool listening = true;
     while (listening) {
         usleep(10000);
-        struct mg_connection *knock = mg_connect_client(viewer->host, viewer->port, 0, NULL, 0);
+        struct mg_connection *knock = mg_connect_client(viewer->host, viewer->port, 0, nullptr, 0);
         listening = knock;
         if (knock)
             mg_close_connection(knock);
     }
-    pthread_join(stopper, NULL);
+    pthread_join(stopper, nullptr);
 }
 
 void zg_viewer_stop(zg_viewer **viewer) {
@@ -189,5 +189,5 @@ void zg_viewer_stop(zg_viewer **viewer) {
         scratch_remove((*viewer)->launcher);
     free((*viewer)->start);
     free(*viewer);
-    *viewer = NULL;
+    *viewer = nullptr;
 }

@@ -6,11 +6,11 @@
 
 typedef struct zg_viewer zg_viewer;
 
-/* Start from `zg_viewer_settings settings = {0}`. */
+/* Start from `zg_viewer_settings settings = {}`. */
 typedef struct {
-    const char *host;  /* the IPv4 address to listen on; NULL for loopback */
+    const char *host;  /* the IPv4 address to listen on; nullptr for loopback */
     int port;          /* 0 for any free one */
-    zg_cancel *cancel; /* stops a start that is still opening the sources; may be NULL */
+    zg_cancel *cancel; /* stops a start that is still opening the sources; may be nullptr */
 } zg_viewer_settings;
 
 /* Serves a copy of the scene on threads of its own. It seals the scene's engine, so that clients
@@ -27,7 +27,7 @@ ZG_API int zg_viewer_port(const zg_viewer *viewer);
 /* Shows the page in the user's browser, without putting the token on a command line. */
 ZG_API zg_status zg_viewer_open_browser(zg_viewer *viewer, zg_error *err);
 
-/* Cancels all work and waits for it. `*viewer` may be NULL, and is NULL afterwards. */
+/* Cancels all work and waits for it. `*viewer` may be nullptr, and is nullptr afterwards. */
 ZG_API void zg_viewer_stop(zg_viewer **viewer);
 
 #endif

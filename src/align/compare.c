@@ -32,7 +32,7 @@ static void voxels_within(const zg_extent *fine, const zg_extent *coarse,
 static zg_extent usable_extent(const zg_extent *fine, const zg_extent *coarse,
                                const zg_reduction *around) {
     static const double margins[] = {1.25, 0.75, 0};
-    zg_extent used = {0};
+    zg_extent used = {};
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < ZG_COUNT(margins) && used.size[axis] < FEWEST_AFTER_TRIM; i++)
             voxels_within(fine, coarse, around, axis, margins[i] * around->ratio[axis], &used);
@@ -111,7 +111,7 @@ zg_status zg_comparison_start(const zg_patch_pairs *pairs, const zg_reduction *a
 void zg_comparison_clear(zg_comparison *comparison) {
     free(comparison->stored);
     free(comparison->group);
-    *comparison = (zg_comparison){0};
+    *comparison = (zg_comparison){};
 }
 
 /* Leaves the prediction in `out`, less its mean, and its sum of squares in `*energy`. */
@@ -155,7 +155,7 @@ static void add_outer(double sum[3][3], const double terms[3]) {
 }
 
 static void sum_scores(const zg_comparison *comparison, double gain, equations *sums) {
-    double by_group[GROUPS][3] = {0};
+    double by_group[GROUPS][3] = {};
     double least_noise = 1e-7 * comparison->energy / (double)comparison->count;
     for (size_t i = 0; i < comparison->count; i++) {
         double residual = comparison->stored[i] - gain * comparison->predicted[i], terms[3];
@@ -198,7 +198,7 @@ static zg_status sum_responses(zg_comparison *comparison, const zg_reduction *re
 
 zg_status zg_comparison_step(zg_comparison *comparison, const zg_reduction *reduction,
                              double step[3], double error[3], zg_error *err) {
-    equations sums = {0};
+    equations sums = {};
     double energy = 0;
     for (int axis = 0; axis < 3; axis++) {
         const float *slope = comparison->slope[axis];
@@ -258,12 +258,12 @@ static void add_overlap(const zg_patch *a, const zg_patch *b, const int64_t move
         }
 }
 
-/* Of the prediction with `others`, or with itself for NULL. 0 if they overlap too little. */
+/* Of the prediction with `others`, or with itself for nullptr. 0 if they overlap too little. */
 static double shifted_correlation(const zg_comparison *comparison, const zg_patch *others,
                                   const int64_t moved[3]) {
     int64_t skip = 1 + (int64_t)comparison->count / SEARCHED_VOXELS;
     zg_patch part = {.values = comparison->predicted};
-    moments sums = {0};
+    moments sums = {};
     for (int pair = 0; pair < comparison->pairs->count; pair++) {
         part.extent = comparison->used[pair];
         add_overlap(&part, others ? &others[pair] : &part, moved, skip, &sums);
@@ -281,8 +281,8 @@ zg_status zg_comparison_search(zg_comparison *comparison, const zg_reduction *re
                                int64_t moved[3], double *smoothness, zg_error *err) {
     double energy = 0;
     ZG_TRY(predict_all(comparison, reduction, comparison->predicted, &energy, err));
-    *smoothness = shifted_correlation(comparison, NULL, (int64_t[]){1, 0, 0});
-    int64_t at[3] = {0}, sides[3];
+    *smoothness = shifted_correlation(comparison, nullptr, (int64_t[]){1, 0, 0});
+    int64_t at[3] = {}, sides[3];
     for (int axis = 0; axis < 3; axis++) {
         sides[axis] = comparison->pairs->free_axis[axis] ? 2 * reach + 1 : 1;
         moved[axis] = 0;

@@ -136,7 +136,7 @@ static zg_status fit_best_scale(const survey *state, const sampling *plan, zg_pa
             continue;
         if (number > 1 && best->misfit < 1e-6)
             break;
-        zg_reduction start = {0};
+        zg_reduction start = {};
         double origin[3];
         for (int axis = 0; axis < 3; axis++) {
             start.ratio[axis] = guesses[number].scale[axis] / plan->fine.scale[axis];
@@ -248,8 +248,8 @@ static zg_status measure_level(const survey *state, int level, zg_level_measurem
         zg_extent extent = zg_extent_around(&plan.fine, state->sites[level][i], plan.fine_size);
         status = zg_patch_read(&state->volume, plan.reference, &extent, &pairs.fine[i], err);
     }
-    zg_fit fit = {0};
-    *result = (zg_level_measurement){0};
+    zg_fit fit = {};
+    *result = (zg_level_measurement){};
     if (status == ZG_OK)
         status = fit_best_scale(state, &plan, &pairs, &fit, &result->rescaled, err);
     if (status == ZG_OK)

@@ -83,8 +83,8 @@ static float scatter(float id) {
 zg_status zg_patch_read(const zg_volume *volume, int level, const zg_extent *extent,
                         zg_patch *patch, zg_error *err) {
     const zg_image *image = volume->image;
-    zg_region region = {0};
-    int64_t strides[ZG_MAX_RANK], step[3] = {0};
+    zg_region region = {};
+    int64_t strides[ZG_MAX_RANK], step[3] = {};
     for (int axis = 0; axis < image->rank; axis++) {
         region.start[axis] =
             zg_level_nearest(&image->levels[level], axis, (double)volume->index[axis]);
@@ -143,7 +143,7 @@ static zg_status improve_site(const zg_volume *volume, int level, int64_t size[3
     zg_extent extent = zg_extent_around(&lattice, site, size);
     zg_patch patch;
     zg_status status = zg_patch_read(volume, level, &extent, &patch, err);
-    int64_t block[3] = {0}, blocks[3];
+    int64_t block[3] = {}, blocks[3];
     for (int axis = 0; axis < 3; axis++)
         blocks[axis] = zg_ceil_div(extent.size[axis], BLOCK);
     double best = 0;

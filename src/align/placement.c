@@ -19,10 +19,10 @@ static zg_status open_labels_through(void *state, const char *name, const zg_io 
     return original->source->open_labels(original->state, name, io, labels, err);
 }
 
-static const zg_chunk_source placed_source = {read_through, open_labels_through, NULL};
+static const zg_chunk_source placed_source = {read_through, open_labels_through, nullptr};
 
 static void *copy_of(const void *items, size_t count, size_t size, bool *complete) {
-    void *copy = items && count ? reallocarray(NULL, count, size) : NULL;
+    void *copy = items && count ? reallocarray(nullptr, count, size) : nullptr;
     if (copy)
         memcpy(copy, items, count * size);
     *complete &= copy || !items || !count;
@@ -49,7 +49,7 @@ static bool copy_model(const zg_image *image, zg_image *copy) {
                                          sizeof *image->label_names, &complete);
     copy->label_name_count = copy->label_names ? image->label_name_count : 0;
     for (size_t i = 0; i < copy->label_name_count; i++)
-        complete &= (copy->label_names[i] = strdup(image->label_names[i])) != NULL;
+        complete &= (copy->label_names[i] = strdup(image->label_names[i])) != nullptr;
     return complete;
 }
 

@@ -117,7 +117,7 @@ zg_status zg_predict(const zg_patch *fine, const zg_reduction *reduction, zg_pat
                      zg_error *err) {
     if (reduction->filter == ZG_FILTER_NEAREST)
         return predict_nearest(fine, reduction, out, err);
-    zg_patch planes = {fine->extent, NULL};
+    zg_patch planes = {fine->extent, nullptr};
     planes.extent.start[ZG_Z] = out->extent.start[ZG_Z];
     planes.extent.size[ZG_Z] = out->extent.size[ZG_Z];
     zg_patch rows = planes;

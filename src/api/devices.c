@@ -7,7 +7,7 @@
 
 static json_object *put_device(zg_json_writer *out, const char *option, const char *type,
                                const char *name, const char *unusable) {
-    json_object *device = zg_json_put(out, out->root, NULL, json_object_new_object());
+    json_object *device = zg_json_put(out, out->root, nullptr, json_object_new_object());
     zg_json_put_text(out, device, "device", option);
     zg_json_put_text(out, device, "type", type);
     zg_json_put_text(out, device, "name", name);
@@ -18,12 +18,12 @@ static json_object *put_device(zg_json_writer *out, const char *option, const ch
 }
 
 static zg_status put_cpu(zg_json_writer *out, zg_error *err) {
-    zg_cache *cache = NULL;
-    zg_device *cpu = NULL;
+    zg_cache *cache = nullptr;
+    zg_device *cpu = nullptr;
     ZG_TRY(zg_cache_open(0, &cache, err));
-    zg_status status = zg_cpu_open(NULL, cache, &cpu, err);
+    zg_status status = zg_cpu_open(nullptr, cache, &cpu, err);
     if (status == ZG_OK) {
-        put_device(out, "cpu", "cpu", cpu->name, NULL);
+        put_device(out, "cpu", "cpu", cpu->name, nullptr);
         cpu->close(cpu);
     }
     zg_cache_close(&cache);
@@ -36,7 +36,7 @@ static void put_opencl(zg_json_writer *out) {
     zg_error cause = {ZG_OK, "no OpenCL device is a usable GPU"};
     zg_opencl_list(devices, &count, &cause);
     const zg_opencl_info *best = zg_opencl_best_gpu(devices, count);
-    put_device(out, "gpu", "gpu", best ? best->name : NULL, best ? NULL : cause.message);
+    put_device(out, "gpu", "gpu", best ? best->name : nullptr, best ? nullptr : cause.message);
     for (const zg_opencl_info *info = devices; info < devices + count; info++) {
         char option[ZG_NAME_SIZE];
         snprintf(option, sizeof option, "opencl:%d", info->index);

@@ -13,7 +13,7 @@ struct zg_engine {
     pthread_mutex_t lock;
     zg_engine_settings settings;
     bool sealed;
-    zg_renderer *renderer; /* both are NULL until first use */
+    zg_renderer *renderer; /* both are nullptr until first use */
     zg_sources *sources;
 };
 
@@ -41,7 +41,7 @@ void zg_engine_close(zg_engine **engine) {
     zg_sources_close(&(*engine)->sources);
     pthread_mutex_destroy(&(*engine)->lock);
     free(*engine);
-    *engine = NULL;
+    *engine = nullptr;
 }
 
 zg_status zg_engine_set(zg_engine *engine, const char *option, const char *value, zg_error *err) {
@@ -67,7 +67,7 @@ static zg_status start_locked(zg_engine *engine, zg_error *err) {
         settings->memory = zg_memory_limit() / 2;
     zg_renderer_settings chosen = {settings->device, settings->threads, settings->memory};
     ZG_TRY(zg_renderer_open(&chosen, &engine->renderer, err));
-    zg_io io = zg_renderer_io(engine->renderer, NULL);
+    zg_io io = zg_renderer_io(engine->renderer, nullptr);
     zg_status status = zg_sources_open(&io, zg_demos, &engine->sources, err);
     if (status != ZG_OK)
         zg_renderer_close(&engine->renderer);
@@ -116,7 +116,7 @@ void zg_engine_seal(zg_engine *engine) {
 
 char *zg_engine_notice(zg_engine *engine) {
     zg_sources *sources = sources_if_started(engine);
-    return sources ? zg_sources_take_notice(sources) : NULL;
+    return sources ? zg_sources_take_notice(sources) : nullptr;
 }
 
 zg_status zg_engine_check_output(zg_engine *engine, const char *path, zg_error *err) {
@@ -125,13 +125,13 @@ zg_status zg_engine_check_output(zg_engine *engine, const char *path, zg_error *
 }
 
 zg_status zg_engine_stats(zg_engine *engine, char **json, zg_error *err) {
-    double *milliseconds = NULL;
+    double *milliseconds = nullptr;
     size_t frames = 0;
     ZG_TRY(start(engine, err));
     ZG_TRY(zg_renderer_frame_times(engine->renderer, &milliseconds, &frames, err));
     for (size_t i = 0; i < frames; i++)
         milliseconds[i] = round(milliseconds[i] * 1e4) / 1e4;
-    zg_counters *counters = zg_renderer_io(engine->renderer, NULL).counters;
+    zg_counters *counters = zg_renderer_io(engine->renderer, nullptr).counters;
     zg_json_writer out = {json_object_new_object(), false};
     zg_json_put_text(&out, out.root, "device", zg_renderer_device_name(engine->renderer));
     zg_json_put_number(&out, out.root, "threads", engine->settings.threads);
@@ -154,7 +154,7 @@ zg_status zg_engine_write_text(zg_engine *engine, const char *path, const char *
 }
 
 zg_status zg_engine_save_stats(zg_engine *engine, const char *path, zg_error *err) {
-    char *json = NULL;
+    char *json = nullptr;
     ZG_TRY(zg_engine_stats(engine, &json, err));
     zg_status status = zg_engine_write_text(engine, path, json, err);
     free(json);

@@ -18,14 +18,15 @@ typedef struct {
 static zg_status put_kind(inspection *job, const zg_scene *scene, int at, json_object *into,
                           zg_error *err) {
     const zg_layer *layer = &scene->layers[at];
-    const zg_ome_source *source = NULL;
+    const zg_ome_source *source = nullptr;
     if (!zg_layer_owns_labels(zg_scene_parent(scene, at), layer->source))
         ZG_TRY(zg_sources_images(scene->sources, layer->source, job->cancel, &source, err));
     const char *plain = layer->kind == ZG_LAYER_LABELS ? "label image" : "image";
     zg_json_put_text(&job->out, into, "kind", source && source->kind ? source->kind : plain);
     zg_json_put_text(&job->out, into, "version",
-                     source && *source->version ? source->version : NULL);
-    zg_json_put_text(&job->out, into, "notice", source && *source->notice ? source->notice : NULL);
+                     source && *source->version ? source->version : nullptr);
+    zg_json_put_text(&job->out, into, "notice",
+                     source && *source->notice ? source->notice : nullptr);
     return ZG_OK;
 }
 
@@ -48,15 +49,16 @@ static zg_status inspect_layer(inspection *job, zg_scene *scene, int at, json_ob
 
 /* The first layer's report is the root, and those of any others are in its list "others". */
 static zg_status inspect_scene(inspection *job, zg_scene *scene, zg_error *err) {
-    json_object *others = NULL;
+    json_object *others = nullptr;
     int count = 0;
     for (int at = 0; at < scene->layer_count; at++) {
         if (job->pixels && scene->layers[at].kind == ZG_LAYER_MARKS)
             continue;
         if (count == 1)
             others = zg_json_put(&job->out, job->out.root, "others", json_object_new_array());
-        json_object *into = count++ ? zg_json_put(&job->out, others, NULL, json_object_new_object())
-                                    : job->out.root;
+        json_object *into = count++
+                                ? zg_json_put(&job->out, others, nullptr, json_object_new_object())
+                                : job->out.root;
         ZG_TRY(inspect_layer(job, scene, at, into, err));
     }
     if (count == 0)
@@ -66,7 +68,7 @@ static zg_status inspect_scene(inspection *job, zg_scene *scene, zg_error *err) 
 
 static zg_status write_report(inspection *job, zg_report_form form, FILE *text, zg_error *err) {
     if (form == ZG_REPORT_JSON) {
-        char *json = NULL;
+        char *json = nullptr;
         ZG_TRY(zg_json_finish(&job->out, &json, err));
         fprintf(text, "%s\n", json);
         free(json);
@@ -94,15 +96,15 @@ static zg_status make_report(inspection *job, zg_report_form form, char **report
         status = zg_out_of_memory(err);
     if (status != ZG_OK) {
         free(*report);
-        *report = NULL;
+        *report = nullptr;
     }
     return status;
 }
 
 static zg_status inspect(inspection *job, zg_engine *engine, const char *source,
                          zg_report_form form, char **report, zg_error *err) {
-    zg_scene *scene = NULL;
-    *report = NULL;
+    zg_scene *scene = nullptr;
+    *report = nullptr;
     ZG_TRY(zg_scene_open(engine, source, &scene, err));
     job->out.root = json_object_new_object();
     zg_status status = inspect_scene(job, scene, err);

@@ -30,7 +30,7 @@ const char *zg_inspect_cell(json_object *value, const char *separator, char out[
 
 /* For one statement: the cell of a member. */
 #define ZG_CELL(object, key, separator)                                                            \
-    zg_inspect_cell(zg_json_get(object, key), separator, (char[ZG_CELL_SIZE]){0})
+    zg_inspect_cell(zg_json_get(object, key), separator, (char[ZG_CELL_SIZE]){})
 
 typedef struct {
     const char *title, *key, *separator;

@@ -21,7 +21,7 @@ ZG_PRINTF(2) static void say(const adviser *advice, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(sentence, sizeof sentence, format, arguments);
     va_end(arguments);
-    zg_json_put_text(advice->out, advice->list, NULL, sentence);
+    zg_json_put_text(advice->out, advice->list, nullptr, sentence);
 }
 
 static double product(const int64_t *lengths, int count) {

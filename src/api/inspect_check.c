@@ -7,7 +7,7 @@ static const char *const verdicts[] = {[ZG_LEVEL_UNTOLD] = "too little texture",
                                        [ZG_LEVEL_MISPLACED] = "misplaced",
                                        [ZG_LEVEL_UNRELATED] = "unrelated"};
 
-static const char *const methods[] = {[ZG_METHOD_UNKNOWN] = NULL,
+static const char *const methods[] = {[ZG_METHOD_UNKNOWN] = nullptr,
                                       [ZG_METHOD_AVERAGED] = "averaged",
                                       [ZG_METHOD_STRIDED] = "strided",
                                       [ZG_METHOD_INTERPOLATED] = "interpolated"};
@@ -80,11 +80,12 @@ zg_status zg_inspect_pixels(const zg_image *image, const zg_io *io, zg_json_writ
     ZG_TRY(zg_measure_levels(image, io, levels, err));
 
     json_object *list = zg_json_put(out, into, "levels", json_object_new_array());
-    const char *method = NULL;
+    const char *method = nullptr;
     bool own_fault = false;
     for (int level = 1; level < image->level_count; level++) {
         const zg_level_measurement *own = &levels[level];
-        put_level(image, level, own, out, zg_json_put(out, list, NULL, json_object_new_object()));
+        put_level(image, level, own, out,
+                  zg_json_put(out, list, nullptr, json_object_new_object()));
         own_fault |= own->verdict == ZG_LEVEL_MISPLACED || own->verdict == ZG_LEVEL_UNRELATED;
         if (methods[own->method])
             method = !method || method == methods[own->method] ? methods[own->method] : "mixed";

@@ -14,7 +14,7 @@ static void put_integers(zg_json_writer *out, json_object *parent, const char *k
                          const int64_t *values, int count) {
     json_object *list = zg_json_put_list(out, parent, key);
     for (int i = 0; i < count; i++)
-        put_integer(out, list, NULL, values[i]);
+        put_integer(out, list, nullptr, values[i]);
 }
 
 static void put_bounds(zg_json_writer *out, json_object *into, const zg_box *box) {
@@ -37,19 +37,19 @@ static void put_axes(const zg_image *image, zg_json_writer *out, json_object *in
                 role = space_names[space];
                 step = zg_affine_edge(&image->to_world, space);
             }
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         zg_json_put_text(out, entry, "name", own->name);
         zg_json_put_text(out, entry, "role", role);
         put_integer(out, entry, "size", zg_image_size(image, axis));
         zg_json_put_number(out, entry, "step", axis == image->channel_axis ? NAN : step);
-        zg_json_put_text(out, entry, "unit", *own->unit ? own->unit : NULL);
+        zg_json_put_text(out, entry, "unit", *own->unit ? own->unit : nullptr);
     }
 }
 
 static void put_world(const zg_image *image, zg_json_writer *out, json_object *into) {
     json_object *rows = zg_json_put_list(out, into, "to_world");
     for (int row = 0; row < 3; row++)
-        zg_json_put_numbers(out, rows, NULL, image->to_world.m[row], 4);
+        zg_json_put_numbers(out, rows, nullptr, image->to_world.m[row], 4);
     zg_box voxels = zg_image_box(image), world = zg_affine_box(&image->to_world, &voxels);
     put_bounds(out, into, &world);
 }
@@ -58,7 +58,7 @@ static void put_channels(const zg_image *image, zg_json_writer *out, json_object
     json_object *list = zg_json_put_list(out, into, "channels");
     int64_t count = image->is_labels ? 0 : zg_image_size(image, image->channel_axis);
     for (int64_t i = 0; i < ZG_MIN(count, MAX_LISTED_CHANNELS); i++) {
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         put_integer(out, entry, "index", i);
         if ((size_t)i >= image->channel_count)
             continue;
@@ -88,10 +88,10 @@ static zg_status put_labels(const zg_image *image, const zg_io *io, zg_json_writ
                             json_object *into, zg_error *err) {
     json_object *list = zg_json_put_list(out, into, "labels");
     for (size_t i = 0; i < image->label_name_count; i++) {
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         zg_json_put_text(out, entry, "name", image->label_names[i]);
-        zg_image *labels = NULL;
-        zg_error cause = {0};
+        zg_image *labels = nullptr;
+        zg_error cause = {};
         if (i >= MAX_OPENED_LABELS)
             continue;
         if (image->source->open_labels(image->state, image->label_names[i], io, &labels, &cause) ==
@@ -145,7 +145,7 @@ static void put_bricks(const zg_grid *grid, int level, zg_json_writer *out, json
 
 static void put_storage(const zg_image *image, int level, zg_json_writer *out, json_object *entry) {
     const zg_image *stored = zg_ome_stored_image(image);
-    const zg_array_info *array = stored ? zg_ome_array(stored, level) : NULL;
+    const zg_array_info *array = stored ? zg_ome_array(stored, level) : nullptr;
     put_integers(out, entry, "shape", image->levels[level].shape, image->rank);
     put_integers(out, entry, "chunks", array ? array->chunk : image->levels[level].chunk,
                  image->rank);
@@ -162,7 +162,7 @@ static void put_storage(const zg_image *image, int level, zg_json_writer *out, j
 static zg_status put_levels(const zg_image *image, zg_json_writer *out, json_object *into,
                             zg_error *err) {
     bool flat = zg_image_size(image, image->space_axis[ZG_Z]) == 1;
-    zg_grid *grid = NULL;
+    zg_grid *grid = nullptr;
     ZG_TRY(zg_grid_open(image, image->is_labels, flat ? ZG_Z : -1, 0, &grid, err));
     double block[3];
     for (int axis = 0; axis < 3; axis++)
@@ -170,7 +170,7 @@ static zg_status put_levels(const zg_image *image, zg_json_writer *out, json_obj
     zg_json_put_point(out, into, "brick", block);
     json_object *list = zg_json_put_list(out, into, "levels");
     for (int level = 0; level < image->level_count; level++) {
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         put_integer(out, entry, "level", level);
         put_storage(image, level, out, entry);
         put_bricks(grid, level, out, entry);
@@ -188,7 +188,7 @@ static void put_breaches(const zg_image *image, zg_json_writer *out, json_object
             zg_breach breaches[ZG_MAX_BREACHES];
             int count = zg_contract_breaches(image, level, axis, breaches);
             for (const zg_breach *breach = breaches; breach < breaches + count; breach++) {
-                json_object *entry = zg_json_put_object(out, list, NULL);
+                json_object *entry = zg_json_put_object(out, list, nullptr);
                 put_integer(out, entry, "level", level);
                 zg_json_put_text(out, entry, "axis", image->axes[axis].name);
                 zg_json_put_text(out, entry, "rule", rules[breach->kind]);
@@ -210,9 +210,9 @@ zg_status zg_inspect_image(const zg_image *image, const zg_io *io, zg_json_write
     put_world(image, out, into);
     put_channels(image, out, into);
     ZG_TRY(put_labels(image, io, out, into, err));
-    json_object *wells = image->caption_count > 0 ? zg_json_put_list(out, into, "wells") : NULL;
+    json_object *wells = image->caption_count > 0 ? zg_json_put_list(out, into, "wells") : nullptr;
     for (size_t i = 0; i < image->caption_count; i++) {
-        json_object *entry = zg_json_put_object(out, wells, NULL);
+        json_object *entry = zg_json_put_object(out, wells, nullptr);
         zg_box box = zg_affine_box(&image->to_world, &image->captions[i].box);
         zg_json_put_text(out, entry, "name", image->captions[i].text);
         put_bounds(out, entry, &box);
@@ -234,7 +234,7 @@ void zg_inspect_marks(const zg_marks_info *marks, zg_json_writer *out, json_obje
     json_object *list = zg_json_put_list(out, into, "columns");
     for (size_t i = 0; i < marks->field_count; i++) {
         const zg_mark_field *field = &marks->fields[i];
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         zg_json_put_text(out, entry, "name", field->name);
         if (field->is_text)
             put_integer(out, entry, "categories", (int64_t)field->category_count);

@@ -60,7 +60,7 @@ static int width_of(const char *text) {
     return width;
 }
 
-/* The title for a NULL row. */
+/* The title for a nullptr row. */
 static const char *cell_of(json_object *row, const zg_column *column, char out[ZG_CELL_SIZE]) {
     json_object *value = zg_json_get(row, column->key);
     return !row ? column->title : value ? zg_inspect_cell(value, column->separator, out) : "";
@@ -81,7 +81,7 @@ static void print_row(json_object *row, const zg_column *columns, const int *wid
 }
 
 void zg_inspect_table(json_object *rows, const zg_column *columns, FILE *text) {
-    int widths[ZG_MAX_COLUMNS] = {0};
+    int widths[ZG_MAX_COLUMNS] = {};
     size_t count = zg_json_count(rows);
     if (count == 0)
         return;
@@ -95,7 +95,7 @@ void zg_inspect_table(json_object *rows, const zg_column *columns, FILE *text) {
             widths[i] = ZG_MAX(widths[i], width_of(columns[i].title));
     }
     fputc('\n', text);
-    print_row(NULL, columns, widths, text);
+    print_row(nullptr, columns, widths, text);
     for (size_t row = 0; row < count; row++)
         print_row(zg_json_at(rows, row), columns, widths, text);
 }

@@ -58,10 +58,10 @@ static zg_status parse_play(const zg_option *option, const char *text, void *fie
     return ZG_OK;
 }
 
-static const zg_option_type part_type = {parse_share, NULL, '/'};
-static const zg_option_type range_type = {parse_share, NULL, ':'};
-static const zg_option_type play_type = {parse_play, NULL, 0};
-static const char *const paces[] = {"true", "even", NULL};
+static const zg_option_type part_type = {parse_share, nullptr, '/'};
+static const zg_option_type range_type = {parse_share, nullptr, ':'};
+static const zg_option_type play_type = {parse_play, nullptr, 0};
+static const char *const paces[] = {"true", "even", nullptr};
 
 #define MOTION(name, argument, help, initial, type, member)                                        \
     name, argument, help, "Motion", initial, ZG_IN_SCENE, &(type), ZG_FIELD(zg_movie, member)
@@ -91,7 +91,7 @@ static const zg_option options[] = {
     {MOTION("part", "I/N", "Render only share I of N, counting from 0", "none", part_type, part)},
     {MOTION("range", "FIRST:STOP", "Render only the frames from FIRST to before STOP", "none",
             range_type, range)},
-    {.name = NULL}};
+    {.name = nullptr}};
 
 zg_status zg_movie_options(char **json, zg_error *err) {
     return zg_option_rows_json(options, json, err);
@@ -116,7 +116,7 @@ void zg_movie_close(zg_movie **movie) {
     json_object_put((*movie)->keyframes);
     free((*movie)->keyframe_file);
     free(*movie);
-    *movie = NULL;
+    *movie = nullptr;
 }
 
 static void take_keyframes(zg_movie *movie, json_object *keyframes) {
@@ -126,26 +126,26 @@ static void take_keyframes(zg_movie *movie, json_object *keyframes) {
 }
 
 zg_status zg_movie_set(zg_movie *movie, const char *option, const char *value, zg_error *err) {
-    const zg_option *row = NULL;
+    const zg_option *row = nullptr;
     ZG_TRY(zg_option_rows_set(options, option, value, movie, &row, err));
     if (row->type == &zg_type_path)
-        take_keyframes(movie, NULL);
+        take_keyframes(movie, nullptr);
     else if (row->type != &part_type && row->type != &range_type)
         movie->resolved = false;
     return ZG_OK;
 }
 
 zg_status zg_movie_set_keyframes(zg_movie *movie, const char *json, zg_error *err) {
-    json_object *keyframes = NULL;
+    json_object *keyframes = nullptr;
     ZG_TRY(zg_json_parse(json, strlen(json), &keyframes, err));
     take_keyframes(movie, keyframes);
     free(movie->keyframe_file);
-    movie->keyframe_file = NULL;
+    movie->keyframe_file = nullptr;
     return ZG_OK;
 }
 
 static zg_status open_timeline(zg_movie *movie, zg_cancel *cancel, zg_error *err) {
-    char *folder = NULL;
+    char *folder = nullptr;
     if (movie->keyframe_file && !movie->keyframes)
         ZG_TRY(zg_json_read_file(movie->keyframe_file, &movie->keyframes, err));
     if (movie->keyframe_file)
@@ -176,15 +176,15 @@ static zg_status prepare(zg_movie *movie, zg_cancel *cancel, zg_renderer **rende
 }
 
 zg_status zg_movie_frame(zg_movie *movie, int64_t index, zg_scene **scene, zg_error *err) {
-    zg_renderer *renderer = NULL;
-    ZG_TRY(prepare(movie, NULL, &renderer, err));
-    return zg_timeline_frame(&movie->timeline, index, NULL, scene, err);
+    zg_renderer *renderer = nullptr;
+    ZG_TRY(prepare(movie, nullptr, &renderer, err));
+    return zg_timeline_frame(&movie->timeline, index, nullptr, scene, err);
 }
 
 /* A part is a run of neighbouring frames, which share most of their bricks. */
 zg_status zg_movie_selection(zg_movie *movie, int64_t *first, int64_t *stop, zg_error *err) {
     int64_t frames = 0;
-    ZG_TRY(zg_movie_resolve(movie, &frames, NULL, err));
+    ZG_TRY(zg_movie_resolve(movie, &frames, nullptr, err));
     if (movie->range[1] > frames)
         return zg_fail(err, ZG_ERR_USAGE, "--range: the movie has only %" PRId64 " frames", frames);
     int64_t start = ZG_MAX(movie->range[0], 0);
@@ -210,5 +210,5 @@ zg_status zg_movie_encode(zg_movie *movie, const char *output, zg_frame_supplier
 
 zg_status zg_movie_write(zg_movie *movie, const char *output, zg_progress_callback *progress,
                          void *user, zg_cancel *cancel, zg_error *err) {
-    return zg_movie_encode(movie, output, NULL, progress, user, cancel, err);
+    return zg_movie_encode(movie, output, nullptr, progress, user, cancel, err);
 }

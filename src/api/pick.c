@@ -10,20 +10,20 @@ static void put_values(zg_json_writer *out, json_object *list, const zg_layer *l
         if (!layer->channels[i].visible)
             continue;
         bool found = pick->hit && shown < pick->value_count;
-        zg_json_put_number(out, list, NULL, found ? pick->values[shown] : NAN);
+        zg_json_put_number(out, list, nullptr, found ? pick->values[shown] : NAN);
         shown++;
     }
 }
 
 zg_status zg_pick(zg_scene *scene, int column, int row, char **json, zg_error *err) {
-    zg_renderer *renderer = NULL;
-    ZG_TRY(zg_scene_prepare(scene, NULL, &renderer, err));
+    zg_renderer *renderer = nullptr;
+    ZG_TRY(zg_scene_prepare(scene, nullptr, &renderer, err));
     if (column < 0 || column >= scene->camera.width || row < 0 || row >= scene->camera.height)
         return zg_fail(err, ZG_ERR_USAGE, "pixel %d,%d is outside the picture of %dx%d", column,
                        row, scene->camera.width, scene->camera.height);
     zg_pixel_pick pick;
     ZG_TRY(zg_renderer_pick(renderer, scene, column, row, &pick, err));
-    json_object *marks = NULL;
+    json_object *marks = nullptr;
     ZG_TRY(zg_overlay_pick(renderer, scene, column, row, pick.behind, &marks, err));
     zg_affine unwarp;
     if (zg_affine_invert(&scene->warp, &unwarp))

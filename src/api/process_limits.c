@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <math.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +25,7 @@ static double read_limit(const char *folder, const char *name, int place) {
     fclose(file);
     if (word && place > 0)
         word = strchr(word, ' ');
-    long long value = word ? strtoll(word, NULL, 10) : 0;
+    long long value = word ? strtoll(word, nullptr, 10) : 0;
     return value > 0 ? (double)value : INFINITY;
 }
 
@@ -43,7 +42,7 @@ static double bytes_in(const char *folder, bool unified) {
 }
 
 static bool lists(char *controllers, const char *wanted) {
-    for (const char *name = NULL; (name = strsep(&controllers, ","));)
+    for (const char *name = nullptr; (name = strsep(&controllers, ","));)
         if (!strcmp(name, wanted))
             return true;
     return false;

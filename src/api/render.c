@@ -19,13 +19,13 @@ static zg_status draw(zg_renderer *renderer, const zg_scene *scene, const zg_tar
 }
 
 zg_status zg_render(zg_scene *scene, uint8_t *rgb, zg_cancel *cancel, zg_error *err) {
-    zg_renderer *renderer = NULL;
+    zg_renderer *renderer = nullptr;
     ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
     return draw(renderer, scene, &(zg_target){.rgb = rgb}, cancel, err);
 }
 
 zg_status zg_render_values(zg_scene *scene, float *values, zg_cancel *cancel, zg_error *err) {
-    zg_renderer *renderer = NULL;
+    zg_renderer *renderer = nullptr;
     ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
     return draw(renderer, scene, &(zg_target){.values = values}, cancel, err);
 }
@@ -35,7 +35,7 @@ zg_status zg_save_picture(const zg_scene *scene, const uint8_t *rgb, const char 
     zg_picture picture = {rgb, scene->camera.width, scene->camera.height};
     ZG_TRY(zg_sources_guard_output(scene->sources, path, err));
     return zg_picture_write(path, &picture, scene->quality,
-                            zg_sources_io(scene->sources, NULL).pool, err);
+                            zg_sources_io(scene->sources, nullptr).pool, err);
 }
 
 static zg_status render_file(zg_renderer *renderer, const zg_scene *scene, const char *path,
@@ -51,7 +51,8 @@ static zg_status render_file(zg_renderer *renderer, const zg_scene *scene, const
     void *pixels = malloc(bytes);
     if (!pixels)
         return zg_out_of_memory(err);
-    zg_target target = {as_values ? NULL : pixels, as_values ? pixels : NULL, NULL, only_frame};
+    zg_target target = {as_values ? nullptr : pixels, as_values ? pixels : nullptr, nullptr,
+                        only_frame};
     zg_status status = draw(renderer, scene, &target, cancel, err);
     if (status == ZG_OK)
         status = as_values ? zg_npy_write(path, pixels, channels, height, width, err)
@@ -63,7 +64,7 @@ static zg_status render_file(zg_renderer *renderer, const zg_scene *scene, const
 static zg_status render_checked(zg_scene *scene, const char *path, bool only_frame,
                                 zg_cancel *cancel, zg_error *err) {
     zg_format format = ZG_FORMAT_PNG;
-    zg_renderer *renderer = NULL;
+    zg_renderer *renderer = nullptr;
     ZG_TRY(zg_format_of(path, &format, err));
     if (format == ZG_FORMAT_MP4)
         return zg_fail(err, ZG_ERR_USAGE, "%s: a still is .png, .jpg or .npy; video needs `movie`",
@@ -83,7 +84,7 @@ zg_status zg_render_last_file(zg_scene *scene, const char *path, zg_cancel *canc
 }
 
 zg_status zg_engine_reserve(zg_engine *engine, size_t bytes, zg_error *err) {
-    zg_renderer *renderer = NULL;
+    zg_renderer *renderer = nullptr;
     ZG_TRY(zg_engine_renderer(engine, &renderer, err));
     zg_renderer_reserve(renderer, bytes);
     return ZG_OK;
@@ -91,7 +92,7 @@ zg_status zg_engine_reserve(zg_engine *engine, size_t bytes, zg_error *err) {
 
 zg_status zg_render_draft(zg_scene *scene, uint8_t *rgb, zg_draft *draft, zg_cancel *cancel,
                           zg_error *err) {
-    zg_renderer *renderer = NULL;
+    zg_renderer *renderer = nullptr;
     zg_draft unread;
     ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
     zg_target target = {.rgb = rgb, .draft = draft ? draft : &unread};
@@ -101,7 +102,7 @@ zg_status zg_render_draft(zg_scene *scene, uint8_t *rgb, zg_draft *draft, zg_can
 
 zg_status zg_load(zg_scene *scene, void (*arrived)(void *user), void *user, zg_cancel *cancel,
                   zg_error *err) {
-    zg_renderer *renderer = NULL;
+    zg_renderer *renderer = nullptr;
     ZG_TRY(zg_scene_prepare(scene, cancel, &renderer, err));
     return zg_renderer_load(renderer, scene, arrived, user, cancel, err);
 }
@@ -112,11 +113,11 @@ zg_status zg_encode(zg_engine *engine, const uint8_t *rgb, int width, int height
         return zg_fail(err, ZG_ERR_USAGE, "each side must be 1 to %d pixels", ZG_MAX_SIDE);
     if (quality < 0 || quality > 100)
         return zg_fail(err, ZG_ERR_USAGE, "quality %d is not from 0 to 100", quality);
-    zg_renderer *renderer = NULL;
+    zg_renderer *renderer = nullptr;
     ZG_TRY(zg_engine_renderer(engine, &renderer, err));
-    zg_pool *pool = zg_renderer_io(renderer, NULL).pool;
+    zg_pool *pool = zg_renderer_io(renderer, nullptr).pool;
     zg_picture picture = {rgb, width, height};
-    zg_encoded encoded = {0};
+    zg_encoded encoded = {};
     ZG_TRY(quality ? zg_jpeg_encode(&picture, quality, pool, &encoded, err)
                    : zg_png_encode(&picture, pool, &encoded, err));
     *bytes = encoded.data;

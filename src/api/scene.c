@@ -17,8 +17,8 @@ static bool is_scene_file(const char *address) {
 }
 
 static zg_status read_file(zg_scene *scene, const char *path, zg_error *err) {
-    json_object *form = NULL;
-    char *folder = NULL;
+    json_object *form = nullptr;
+    char *folder = nullptr;
     ZG_TRY(zg_json_read_file(path, &form, err));
     zg_status status = zg_path_folder(path, &folder, err);
     if (status == ZG_OK)
@@ -31,15 +31,15 @@ static zg_status read_file(zg_scene *scene, const char *path, zg_error *err) {
 }
 
 static zg_status read_source(zg_scene *scene, const char *source, zg_error *err) {
-    ZG_TRY(zg_sources_admit(scene->sources, NULL, source, &source, err));
+    ZG_TRY(zg_sources_admit(scene->sources, nullptr, source, &source, err));
     return is_scene_file(source) ? read_file(scene, source, err)
                                  : zg_scene_add_source(scene, source, err);
 }
 
 static zg_status read_text(zg_scene *scene, const char *json, zg_error *err) {
-    json_object *form = NULL;
+    json_object *form = nullptr;
     ZG_TRY(zg_json_parse(json, strlen(json), &form, err));
-    zg_status status = zg_scene_read(scene, form, NULL, err);
+    zg_status status = zg_scene_read(scene, form, nullptr, err);
     json_object_put(form);
     return status;
 }
@@ -47,8 +47,8 @@ static zg_status read_text(zg_scene *scene, const char *json, zg_error *err) {
 static zg_status make_scene(zg_engine *engine,
                             zg_status (*fill)(zg_scene *, const char *, zg_error *),
                             const char *text, zg_scene **scene, zg_error *err) {
-    zg_sources *sources = NULL;
-    *scene = NULL;
+    zg_sources *sources = nullptr;
+    *scene = nullptr;
     ZG_TRY(zg_engine_sources(engine, &sources, err));
     ZG_TRY(zg_scene_new(engine, sources, scene, err));
     zg_status status = fill(*scene, text, err);
@@ -87,7 +87,7 @@ static zg_status check_savable(const zg_scene *scene, const zg_layer *layer, zg_
 }
 
 zg_status zg_scene_save(const zg_scene *scene, const char *path, zg_error *err) {
-    char *folder = NULL, *json = NULL;
+    char *folder = nullptr, *json = nullptr;
     for (int i = 0; i < scene->layer_count; i++)
         ZG_TRY(check_savable(scene, &scene->layers[i], err));
     /* A pipe or a terminal is in no folder that paths could count from. */

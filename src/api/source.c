@@ -48,8 +48,8 @@ static zg_status call_read(const read_job *job, const int64_t *start, const int6
                    (int)sizeof cause.message, cause.message);
 }
 
-static zg_status read_chunk(void *context, size_t position, int worker, zg_error *err) {
-    (void)worker;
+static zg_status read_chunk(void *context, size_t position, [[maybe_unused]] int worker,
+                            zg_error *err) {
     const read_job *job = context;
     const zg_image *image = job->from->image;
     const zg_level *level = &image->levels[job->level];
@@ -62,10 +62,10 @@ static zg_status read_chunk(void *context, size_t position, int worker, zg_error
         size[axis] = ZG_MIN(level->chunk[axis], level->shape[axis] - start[axis]);
         offset += start[axis] * stride[axis];
     }
-    zg_chunk chunk = {0};
+    zg_chunk chunk = {};
     int64_t element = (int64_t)zg_dtype_size(level->dtype);
     int64_t bytes = packed_strides(image->rank, size, chunk.stride) * element;
-    void *buffer = NULL;
+    void *buffer = nullptr;
     zg_status status = ZG_OK;
     if (memory) {
         chunk.data = memory + offset * element;
@@ -244,7 +244,7 @@ zg_status zg_engine_add_source(zg_engine *engine, const char *name, const zg_sou
                                zg_error *err) {
     static const zg_chunk_source supplied = {.read = read_batch, .close = close_supplier};
     zg_image *image = zg_image_new();
-    supplier *from = image ? malloc(sizeof *from) : NULL;
+    supplier *from = image ? malloc(sizeof *from) : nullptr;
     if (!from) {
         zg_image_close(&image);
         if (source->close)
@@ -255,7 +255,7 @@ zg_status zg_engine_add_source(zg_engine *engine, const char *name, const zg_sou
     image->source = &supplied;
     image->state = from;
     zg_ome_copy_text(image->name, sizeof image->name, name ? name : "");
-    zg_sources *sources = NULL;
+    zg_sources *sources = nullptr;
     zg_status status = describe(source, image, from, err);
     if (status == ZG_OK)
         status = zg_engine_sources(engine, &sources, err);

@@ -60,9 +60,9 @@ static zg_status parse_mask(const zg_option *option, const char *text, void *fie
     return zg_names_add(files, text, strlen(text), err);
 }
 
-static const zg_option_type instruments_type = {parse_instruments, NULL, 0};
-static const zg_option_type mask_type = {parse_mask, NULL, 0};
-static const char *const filters[] = {"linear", "nearest", NULL};
+static const zg_option_type instruments_type = {parse_instruments, nullptr, 0};
+static const zg_option_type mask_type = {parse_mask, nullptr, 0};
+static const char *const filters[] = {"linear", "nearest", nullptr};
 
 #define ROW(name, argument, help, initial, type, member)                                           \
     name, argument, help, "Zoom test", initial, ZG_IN_SCENE, &(type), ZG_FIELD(zg_zoomtest, member)
@@ -86,14 +86,14 @@ static const zg_option options[] = {
      .choices = filters},
     {ROW("instruments", "NAME,..", "Which to run, of pop, floors, freeze, pan, ladder and look",
          "all", instruments_type, instruments)},
-    {.name = NULL}};
+    {.name = nullptr}};
 
 zg_status zg_zoomtest_options(char **json, zg_error *err) {
     return zg_option_rows_json(options, json, err);
 }
 
 zg_status zg_zoomtest_set(zg_zoomtest *test, const char *option, const char *value, zg_error *err) {
-    return zg_option_rows_set(options, option, value, test, NULL, err);
+    return zg_option_rows_set(options, option, value, test, nullptr, err);
 }
 
 static zg_status make(zg_engine *engine, zg_zoomtest **test, zg_error *err) {
@@ -139,7 +139,7 @@ static void forget_run(zg_zoomtest *test) {
     zg_trial_close(&test->trial);
     for (int i = 0; i < ZG_MAX_MASKS; i++) {
         free(test->masks[i]);
-        test->masks[i] = NULL;
+        test->masks[i] = nullptr;
     }
     test->finished = false;
 }
@@ -152,12 +152,12 @@ void zg_zoomtest_close(zg_zoomtest **test) {
     zg_names_clear(&(*test)->mask_files);
     free((*test)->images);
     free(*test);
-    *test = NULL;
+    *test = nullptr;
 }
 
 static zg_status open_subject(zg_zoomtest *test, zg_cancel *cancel, zg_error *err) {
     zg_trial *trial = &test->trial;
-    zg_renderer *renderer = NULL;
+    zg_renderer *renderer = nullptr;
     if (test->images && (isnan(test->ratio) || !isnan(test->zoom_to)))
         return zg_fail(err, ZG_ERR_USAGE,
                        "finished frames need --ratio, a frame's pixel size over the one before, "
@@ -165,7 +165,7 @@ static zg_status open_subject(zg_zoomtest *test, zg_cancel *cancel, zg_error *er
     if (!isnan(test->ratio) && !isnan(test->zoom_to))
         return zg_fail(err, ZG_ERR_USAGE, "--zoom-to and --ratio both set the zoom; give one");
     ZG_TRY(zg_engine_renderer(test->engine, &renderer, err));
-    trial->pool = zg_renderer_io(renderer, NULL).pool;
+    trial->pool = zg_renderer_io(renderer, nullptr).pool;
     if (test->images)
         return zg_subject_of_images(test->images, &trial->subject, err);
     if (!test->scene) {
@@ -260,7 +260,7 @@ zg_status zg_zoomtest_html(const zg_zoomtest *test, char **html, zg_error *err) 
 static zg_status save_one(const zg_zoomtest *test, const char *folder, const char *name,
                           zg_status (*spell)(const zg_zoomtest *, char **, zg_error *),
                           zg_error *err) {
-    char *path = NULL, *text = NULL;
+    char *path = nullptr, *text = nullptr;
     if (asprintf(&path, "%s/%s", *folder ? folder : ".", name) < 0)
         return zg_out_of_memory(err);
     zg_status status = zg_engine_check_output(test->engine, path, err);

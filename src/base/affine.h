@@ -3,7 +3,6 @@
 #define ZG_BASE_AFFINE_H
 
 #include <math.h>
-#include <stdbool.h>
 
 enum { ZG_X, ZG_Y, ZG_Z };
 

@@ -28,7 +28,7 @@ const char *zg_decimal_format(double value, char out[ZG_DECIMAL_SIZE]) {
     locale_t before = zg_use_plain_locale();
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(out, ZG_DECIMAL_SIZE, "%.*g", digits, value);
-        if (strtod(out, NULL) == value)
+        if (strtod(out, nullptr) == value)
             break;
     }
     uselocale(before);

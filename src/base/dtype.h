@@ -2,7 +2,6 @@
 #ifndef ZG_BASE_DTYPE_H
 #define ZG_BASE_DTYPE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include <ziggurat/source.h>

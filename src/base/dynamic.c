@@ -30,7 +30,7 @@ static zg_status load(zg_dynamic_library *library, zg_error *err) {
     char stub[128];
     snprintf(stub, sizeof stub, "$ORIGIN/with-%.*s.so", (int)strcspn(library->file, "."),
              library->file);
-    if (status != ZG_OK && load_file(library, stub, NULL) == ZG_OK)
+    if (status != ZG_OK && load_file(library, stub, nullptr) == ZG_OK)
         return ZG_OK;
 #endif
     return status;

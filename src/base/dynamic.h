@@ -14,18 +14,20 @@
 
 typedef struct {
     const char *file;
-    const char *const *names; /* ends with NULL */
+    const char *const *names; /* ends with nullptr */
     void *functions;          /* a struct with one function pointer for each name */
     bool loaded;
 } zg_dynamic_library;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name
-#define ZG_DYNAMIC_MEMBER(function) __typeof__(function) *function;
+#define ZG_DYNAMIC_MEMBER(function) typeof(function) *function;
 #define ZG_DYNAMIC_NAME(function) #function,
 
 /* Defines the static struct `name` of function pointers, and `name_library` to load it with. */
 #define ZG_DYNAMIC_LIBRARY(name, file, LIST)                                                       \
-    static struct { LIST(ZG_DYNAMIC_MEMBER) } name; /* NOLINT(bugprone-macro-parentheses) */       \
+    static struct {                                                                                \
+        LIST(ZG_DYNAMIC_MEMBER)                                                                    \
+    } name; /* NOLINT(bugprone-macro-parentheses) */                                               \
     static const char *const name##_names[] = {LIST(ZG_DYNAMIC_NAME) 0};                           \
     static zg_dynamic_library name##_library = {file, name##_names, &(name), false}
 

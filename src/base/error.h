@@ -2,8 +2,6 @@
 #ifndef ZG_BASE_ERROR_H
 #define ZG_BASE_ERROR_H
 
-#include <stdbool.h>
-
 #include <ziggurat/engine.h>
 
 #define ZG_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))

@@ -16,10 +16,10 @@ typedef struct {
 } zg_counters;
 
 typedef struct {
-    zg_pool *pool;                 /* may be NULL */
-    const zg_cancel *cancel;       /* may be NULL */
-    zg_counters *counters;         /* may be NULL */
-    struct zg_chunk_cache *chunks; /* may be NULL; used by zg_image_read alone */
+    zg_pool *pool;                 /* may be nullptr */
+    const zg_cancel *cancel;       /* may be nullptr */
+    zg_counters *counters;         /* may be nullptr */
+    struct zg_chunk_cache *chunks; /* may be nullptr; used by zg_image_read alone */
     size_t buffer_bytes; /* for a read's encoded and decoded buffers; one chunk always fits */
     bool last_read;      /* nothing will be drawn afterwards, so no chunk is kept for later */
 } zg_io;

@@ -50,7 +50,7 @@ static zg_status syntax_error(enum json_tokener_error cause, const char *text, s
 
 zg_status zg_json_parse(const void *text, size_t size, json_object **json, zg_error *err) {
     const char *start = size ? text : "";
-    *json = NULL;
+    *json = nullptr;
     if (size >= 3 && !memcmp(start, "\xef\xbb\xbf", 3)) {
         start += 3;
         size -= 3;
@@ -76,9 +76,9 @@ zg_status zg_json_parse(const void *text, size_t size, json_object **json, zg_er
 }
 
 zg_status zg_json_read_file(const char *path, json_object **json, zg_error *err) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
-    *json = NULL;
+    *json = nullptr;
     ZG_TRY(zg_read_whole_file(path, ZG_JSON_MAX_BYTES, &text, &size, err));
     zg_status status = zg_json_parse(text, size, json, err);
     free(text);

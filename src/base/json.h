@@ -11,19 +11,19 @@
 enum { ZG_JSON_MAX_BYTES = 64 << 20, ZG_JSON_MAX_DEPTH = 64, ZG_JSON_MAX_VALUES = 2000000 };
 
 /* Accepts a byte order mark, bare NaN and Infinity, comments and trailing commas. An error names
- * the line. Release the result with json_object_put; it is never NULL on success. */
+ * the line. Release the result with json_object_put; it is never nullptr on success. */
 zg_status zg_json_parse(const void *text, size_t size, json_object **json, zg_error *err);
 
 /* The same for a file or pipe, whose name starts any message. */
 zg_status zg_json_read_file(const char *path, json_object **json, zg_error *err);
 
-/* The accessors take NULL and values of the wrong type, so that they chain. They change nothing,
+/* The accessors take nullptr and values of the wrong type, so that they chain. They change nothing,
  * and are safe from several threads at once. */
 
-/* NULL if the member is absent or null. */
+/* nullptr if the member is absent or null. */
 static inline json_object *zg_json_get(const json_object *object, const char *key) {
     return json_object_is_type(object, json_type_object) ? json_object_object_get(object, key)
-                                                         : NULL;
+                                                         : nullptr;
 }
 
 /* 0 for anything but a list. */
@@ -32,12 +32,12 @@ static inline size_t zg_json_count(const json_object *list) {
 }
 
 static inline json_object *zg_json_at(const json_object *list, size_t index) {
-    return index < zg_json_count(list) ? json_object_array_get_idx(list, index) : NULL;
+    return index < zg_json_count(list) ? json_object_array_get_idx(list, index) : nullptr;
 }
 
-/* NULL for anything but a string. */
+/* nullptr for anything but a string. */
 static inline const char *zg_json_text(json_object *value) {
-    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
+    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : nullptr;
 }
 
 /* Whether `value` is the string `text`. */

@@ -19,14 +19,14 @@ json_object *zg_json_put(zg_json_writer *out, json_object *parent, const char *k
         return value;
     json_object_put(value);
     out->failed = true;
-    return NULL;
+    return nullptr;
 }
 
 void zg_json_put_text(zg_json_writer *out, json_object *parent, const char *key, const char *text) {
     if (text)
         zg_json_put(out, parent, key, json_object_new_string(text));
     else
-        out->failed |= !attach(parent, key, NULL);
+        out->failed |= !attach(parent, key, nullptr);
 }
 
 json_object *zg_json_new_number(double value) {
@@ -38,14 +38,14 @@ void zg_json_put_number(zg_json_writer *out, json_object *parent, const char *ke
     if (isfinite(value))
         zg_json_put(out, parent, key, zg_json_new_number(value));
     else
-        zg_json_put_text(out, parent, key, NULL);
+        zg_json_put_text(out, parent, key, nullptr);
 }
 
 void zg_json_put_numbers(zg_json_writer *out, json_object *parent, const char *key,
                          const double *values, size_t count) {
     json_object *list = zg_json_put(out, parent, key, json_object_new_array());
     for (size_t i = 0; i < count; i++)
-        zg_json_put_number(out, list, NULL, values[i]);
+        zg_json_put_number(out, list, nullptr, values[i]);
 }
 
 void zg_json_put_point(zg_json_writer *out, json_object *parent, const char *key,
@@ -84,7 +84,7 @@ static bool print_scalar(FILE *stream, json_object *value) {
         if ((c1_control || *c == 0x7f ? fprintf(stream, "\\u%04x", *c) : fputc(*c, stream)) < 0)
             return false;
     }
-    return text != NULL;
+    return text != nullptr;
 }
 
 static bool print_key(FILE *stream, const char *key) {
@@ -125,15 +125,15 @@ static bool print_value(FILE *stream, json_object *value, int depth) {
 
 zg_status zg_json_finish(zg_json_writer *out, char **text, zg_error *err) {
     size_t size = 0;
-    *text = NULL;
-    FILE *stream = out->root && !out->failed ? zg_text_stream(text, &size) : NULL;
+    *text = nullptr;
+    FILE *stream = out->root && !out->failed ? zg_text_stream(text, &size) : nullptr;
     bool printed = stream && print_value(stream, out->root, 0) && !ferror(stream);
     printed &= stream && !fclose(stream);
     json_object_put(out->root);
-    out->root = NULL;
+    out->root = nullptr;
     if (printed)
         return ZG_OK;
     free(*text);
-    *text = NULL;
+    *text = nullptr;
     return zg_out_of_memory(err);
 }

@@ -2,7 +2,7 @@
  *
  *     zg_json_writer out = {json_object_new_object(), false};
  *     json_object *list = zg_json_put(&out, out.root, "levels", json_object_new_array());
- *     zg_json_put_number(&out, list, NULL, 0.5);
+ *     zg_json_put_number(&out, list, nullptr, 0.5);
  *     return zg_json_finish(&out, text, err);
  */
 #ifndef ZG_BASE_JSON_WRITE_H
@@ -15,8 +15,8 @@ typedef struct {
     bool failed;
 } zg_json_writer;
 
-/* Adds a new value to an object, or to a list when `key` is NULL. Returns it, or NULL on failure;
- * `parent` and `value` may be such a NULL. */
+/* Adds a new value to an object, or to a list when `key` is nullptr. Returns it, or nullptr on
+ * failure; `parent` and `value` may be such a nullptr. */
 json_object *zg_json_put(zg_json_writer *out, json_object *parent, const char *key,
                          json_object *value);
 
@@ -30,7 +30,7 @@ static inline json_object *zg_json_put_object(zg_json_writer *out, json_object *
     return zg_json_put(out, parent, key, json_object_new_object());
 }
 
-/* These write null for NULL text, and for a number that is not finite. */
+/* These write null for nullptr text, and for a number that is not finite. */
 void zg_json_put_text(zg_json_writer *out, json_object *parent, const char *key, const char *text);
 void zg_json_put_number(zg_json_writer *out, json_object *parent, const char *key, double value);
 void zg_json_put_numbers(zg_json_writer *out, json_object *parent, const char *key,

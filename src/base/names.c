@@ -41,5 +41,5 @@ void zg_names_clear(zg_names *names) {
     for (size_t i = 0; i < names->count; i++)
         free(names->items[i]);
     free(names->items);
-    *names = (zg_names){0};
+    *names = (zg_names){};
 }

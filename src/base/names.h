@@ -1,4 +1,4 @@
-/* A growing list of strings. Start from `zg_names names = {0}`. */
+/* A growing list of strings. Start from `zg_names names = {}`. */
 #ifndef ZG_BASE_NAMES_H
 #define ZG_BASE_NAMES_H
 

@@ -2,7 +2,7 @@
 #ifndef ZG_BASE_NUMBERS_H
 #define ZG_BASE_NUMBERS_H
 
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <time.h>
@@ -13,8 +13,8 @@
 #define ZG_CLAMP(x, low, high) ZG_MIN(ZG_MAX(x, low), high)
 
 /* False on overflow, for any integer types. */
-#define zg_checked_mul(a, b, out) (!__builtin_mul_overflow(a, b, out))
-#define zg_checked_add(a, b, out) (!__builtin_add_overflow(a, b, out))
+#define zg_checked_mul(a, b, out) (!ckd_mul(out, a, b))
+#define zg_checked_add(a, b, out) (!ckd_add(out, a, b))
 
 /* For a >= 0 and b > 0. */
 static inline int64_t zg_ceil_div(int64_t a, int64_t b) {

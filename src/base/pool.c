@@ -31,10 +31,10 @@ struct zg_pool {
 };
 
 static void reset(zg_pool *pool) {
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->work, NULL);
-    pthread_cond_init(&pool->done, NULL);
-    pool->loops = NULL;
+    pthread_mutex_init(&pool->lock, nullptr);
+    pthread_cond_init(&pool->work, nullptr);
+    pthread_cond_init(&pool->done, nullptr);
+    pool->loops = nullptr;
     pool->started = 0;
     pool->process = getpid();
 }
@@ -61,11 +61,11 @@ void zg_pool_close(zg_pool **pool) {
         pthread_cond_broadcast(&closing->work);
         pthread_mutex_unlock(&closing->lock);
         for (int i = 0; i < closing->started; i++)
-            pthread_join(closing->threads[i], NULL);
+            pthread_join(closing->threads[i], nullptr);
     }
     free(closing->threads);
     free(closing);
-    *pool = NULL;
+    *pool = nullptr;
 }
 
 int zg_pool_size(const zg_pool *pool) {
@@ -107,7 +107,7 @@ static void *serve(void *argument) {
             pthread_cond_wait(&pool->work, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    return nullptr;
 }
 
 /* Signals stay with the program's own threads. If a thread cannot start, the others do its share.
@@ -117,9 +117,9 @@ static void start_threads(zg_pool *pool, int wanted) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     while (pool->started < wanted &&
-           pthread_create(&pool->threads[pool->started], NULL, serve, pool) == 0)
+           pthread_create(&pool->threads[pool->started], nullptr, serve, pool) == 0)
         pool->started++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 zg_status zg_pool_run_on(zg_pool *pool, int workers, size_t count, zg_task *task, void *context,

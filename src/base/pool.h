@@ -15,7 +15,7 @@ typedef zg_status zg_task(void *context, size_t index, int worker, zg_error *err
 zg_status zg_pool_open(int threads, zg_pool **pool, zg_error *err);
 void zg_pool_close(zg_pool **pool);
 
-/* A NULL pool has one thread: the caller's. */
+/* A nullptr pool has one thread: the caller's. */
 int zg_pool_size(const zg_pool *pool);
 
 /* Runs tasks 0 to count - 1, handed out in order, with the caller taking part. After a failure no

@@ -1,6 +1,5 @@
 #include "base/text_stream.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,11 +34,11 @@ static int finish(void *context) {
 }
 
 FILE *zg_text_stream(char **text, size_t *size) {
-    *text = NULL;
+    *text = nullptr;
     *size = 0;
     sink *out = malloc(sizeof *out);
     if (!out)
-        return NULL;
+        return nullptr;
     *out = (sink){.text = text, .size = size};
     FILE *stream = fopencookie(out, "w", (cookie_io_functions_t){.write = append, .close = finish});
     if (!stream)

@@ -16,7 +16,7 @@ static zg_status read_stream(FILE *file, size_t limit, char **text, size_t *size
             return zg_out_of_memory(err);
         *text = grown;
         *size += fread(*text + *size, 1, capacity - *size, file);
-    } while (*size == capacity && *size <= limit);
+    } while (!feof(file) && !ferror(file) && *size <= limit);
     (*text)[*size] = 0;
     if (ferror(file))
         return zg_fail(err, ZG_ERR_IO, "%s", strerror(errno));
@@ -27,7 +27,7 @@ static zg_status read_stream(FILE *file, size_t limit, char **text, size_t *size
 
 zg_status zg_read_whole_file(const char *path, size_t limit, char **text, size_t *size,
                              zg_error *err) {
-    *text = NULL;
+    *text = nullptr;
     *size = 0;
     FILE *file = fopen(path, "rbe");
     if (!file) {
@@ -39,7 +39,7 @@ zg_status zg_read_whole_file(const char *path, size_t limit, char **text, size_t
     if (status != ZG_OK) {
         zg_error_prefix(err, "%s", path);
         free(*text);
-        *text = NULL;
+        *text = nullptr;
     }
     return status;
 }

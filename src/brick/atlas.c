@@ -15,7 +15,7 @@ enum {
 zg_status zg_atlas_open(size_t bytes, zg_atlas *atlas, zg_error *err) {
     *atlas = (zg_atlas){.bytes = bytes, .mapped_bytes = bytes + HUGE_PAGE};
     TAILQ_INIT(&atlas->blocks);
-    void *mapping = mmap(NULL, atlas->mapped_bytes, PROT_READ | PROT_WRITE,
+    void *mapping = mmap(nullptr, atlas->mapped_bytes, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
         return zg_fail(err, ZG_ERR_MEMORY, "cannot reserve %zu MiB for bricks: %s; lower --memory",
@@ -49,13 +49,13 @@ static zg_block *find_hole(zg_atlas *atlas, size_t bytes) {
             if (hole->bytes >= bytes)
                 return hole;
     }
-    return NULL;
+    return nullptr;
 }
 
 static zg_block *extend(zg_atlas *atlas, size_t bytes) {
     const zg_block *last = TAILQ_LAST(&atlas->blocks, zg_block_list);
     size_t end = last ? last->at + last->bytes : 0;
-    zg_block *block = bytes <= atlas->bytes - end ? malloc(sizeof *block) : NULL;
+    zg_block *block = bytes <= atlas->bytes - end ? malloc(sizeof *block) : nullptr;
     if (block) {
         *block = (zg_block){.at = end, .bytes = bytes};
         TAILQ_INSERT_TAIL(&atlas->blocks, block, by_address);
@@ -77,7 +77,7 @@ zg_block *zg_atlas_take(zg_atlas *atlas, size_t bytes) {
 
 /* Without memory to describe the rest, the block keeps it. */
 void zg_atlas_shrink(zg_atlas *atlas, zg_block *block, size_t bytes) {
-    zg_block *rest = bytes < block->bytes ? malloc(sizeof *rest) : NULL;
+    zg_block *rest = bytes < block->bytes ? malloc(sizeof *rest) : nullptr;
     if (!rest)
         return;
     *rest = (zg_block){.at = block->at + bytes, .bytes = block->bytes - bytes};
@@ -103,10 +103,10 @@ zg_block *zg_atlas_give(zg_atlas *atlas, zg_block *block) {
     if (!zg_block_after(block)) {
         TAILQ_REMOVE(&atlas->blocks, block, by_address);
         free(block);
-        return NULL;
+        return nullptr;
     }
     block->hole = true;
-    block->owner = NULL;
+    block->owner = nullptr;
     LIST_INSERT_HEAD(&atlas->holes[class_of(block->bytes)], block, by_size);
     return block;
 }
@@ -131,7 +131,7 @@ void *zg_atlas_claim_page(zg_atlas *atlas, const zg_block *block, int pages_ahea
     size_t own = block->at / HUGE_PAGE * HUGE_PAGE;
     size_t page = ZG_MAX(atlas->paged, own + HUGE_PAGE);
     if (page > own + (size_t)pages_ahead * HUGE_PAGE || page + HUGE_PAGE > last->at + last->bytes)
-        return NULL;
+        return nullptr;
     atlas->paged = page + HUGE_PAGE;
     return atlas->memory + page;
 }

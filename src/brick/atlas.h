@@ -32,10 +32,10 @@ typedef struct {
 zg_status zg_atlas_open(size_t bytes, zg_atlas *atlas, zg_error *err);
 void zg_atlas_close(zg_atlas *atlas);
 
-/* Takes from a hole if it can, since those are in memory already. NULL if there is no room. */
+/* Takes from a hole if it can, since those are in memory already. nullptr if there is no room. */
 zg_block *zg_atlas_take(zg_atlas *atlas, size_t bytes);
 
-/* Returns the hole that the block became part of, or NULL if it joined the free end. */
+/* Returns the hole that the block became part of, or nullptr if it joined the free end. */
 zg_block *zg_atlas_give(zg_atlas *atlas, zg_block *block);
 
 /* Gives back all but the first `bytes` of a block. */
@@ -46,7 +46,7 @@ bool zg_atlas_slide(zg_atlas *atlas, zg_block *block);
 
 /* Threads that fault on one fresh huge page each clear a page for it, and all but one in vain. So a
  * thread that starts to fill `block` claims a page further on, and brings that in after unlocking.
- * Returns NULL if there is none to claim. */
+ * Returns nullptr if there is none to claim. */
 void *zg_atlas_claim_page(zg_atlas *atlas, const zg_block *block, int pages_ahead);
 void zg_atlas_page_in(void *page);
 

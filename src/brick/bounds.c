@@ -88,11 +88,11 @@ void zg_bound_image(zg_slot *slot) {
 // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
 
 /* Bit i says whether voxel 2i or 2i + 1 of a row is not 0. */
-static inline __attribute__((always_inline)) uint32_t occupied_pairs(const uint8_t *row, int count,
-                                                                     size_t element_size) {
+[[gnu::always_inline]] static inline uint32_t occupied_pairs(const uint8_t *row, int count,
+                                                             size_t element_size) {
     uint32_t bits = 0;
     for (int i = 0; i < count; i += 2) {
-        uint64_t pair[2] = {0};
+        uint64_t pair[2] = {};
         memcpy(&pair[0], row + i * element_size, element_size);
         memcpy(&pair[1], row + ZG_MIN(i + 1, count - 1) * element_size, element_size);
         bits |= (uint32_t)((pair[0] | pair[1]) != 0) << i / 2;
@@ -118,7 +118,7 @@ static uint32_t label_pairs(const uint8_t *row, int count, int element_size) {
 
 static void find_labelled(zg_slot *slot) {
     const uint32_t *word = bounds_of(slot);
-    int first[3] = {MOST_BLOCKS, MOST_BLOCKS, MOST_BLOCKS}, end[3] = {0}, at[3];
+    int first[3] = {MOST_BLOCKS, MOST_BLOCKS, MOST_BLOCKS}, end[3] = {}, at[3];
     for (at[2] = 0; at[2] < slot->blocks[2]; at[2]++)
         for (at[1] = 0; at[1] < slot->blocks[1]; at[1]++)
             for (at[0] = 0; at[0] < slot->blocks[0]; at[0]++, word++)

@@ -4,9 +4,10 @@
 // NOLINTBEGIN(clang-analyzer-core.*): nothing reads the lanes past the end of the data
 
 /* NaN loses every comparison, so it is left out. Runs on to the end of the last vector. */
-static inline __attribute__((always_inline)) void
-NAMED(sweep)(const VOXEL *lows, const VOXEL *highs, const int taps[TAPS], int count,
-             VOXEL *restrict least, VOXEL *restrict greatest) {
+[[gnu::always_inline]] static inline void NAMED(sweep)(const VOXEL *lows, const VOXEL *highs,
+                                                       const int taps[TAPS], int count,
+                                                       VOXEL *restrict least,
+                                                       VOXEL *restrict greatest) {
     enum { LANES = VECTOR / sizeof(VOXEL) };
     for (ptrdiff_t start = 0; start < count; start += LANES) {
         for (ptrdiff_t lane = 0; lane < LANES; lane++) {
@@ -22,7 +23,7 @@ NAMED(sweep)(const VOXEL *lows, const VOXEL *highs, const int taps[TAPS], int co
     }
 }
 
-static inline __attribute__((always_inline)) void NAMED(repeat_ends)(VOXEL *row, int length) {
+[[gnu::always_inline]] static inline void NAMED(repeat_ends)(VOXEL *row, int length) {
     VOXEL first = row[0], last = row[length - 1];
     for (int i = 1; i <= ZG_BLOCK_REACH; i++)
         row[-i] = first;
@@ -34,8 +35,8 @@ static inline __attribute__((always_inline)) void NAMED(repeat_ends)(VOXEL *row,
 ZG_VECTORISED static void NAMED(find_extremes)(zg_slot *slot, float *restrict least,
                                                float *restrict greatest) {
     static const int columns[TAPS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
-    _Alignas(VECTOR) VOXEL plane[2][MOST_PLANE + 2 * VECTOR];
-    _Alignas(VECTOR) VOXEL rows[2][MOST_ROWS + 2 * VECTOR], blocks[2][MOST_ROWS + VECTOR];
+    alignas(VECTOR) VOXEL plane[2][MOST_PLANE + 2 * VECTOR];
+    alignas(VECTOR) VOXEL rows[2][MOST_ROWS + 2 * VECTOR], blocks[2][MOST_ROWS + VECTOR];
     const VOXEL *voxels = (const VOXEL *)(slot + 1);
     int width = slot->size[0], area = width * slot->size[1], pitch = width + TAPS - 1, taps[TAPS];
     VOXEL low = NO_LEAST, high = NO_GREATEST;

@@ -48,8 +48,8 @@ zg_status zg_cache_open(size_t budget, zg_cache **cache, zg_error *err) {
     zg_cache *made = calloc(1, sizeof *made);
     if (!made)
         return zg_out_of_memory(err);
-    pthread_mutex_init(&made->lock, NULL);
-    pthread_cond_init(&made->changed, NULL);
+    pthread_mutex_init(&made->lock, nullptr);
+    pthread_cond_init(&made->changed, nullptr);
     zg_status status = zg_residents_open(budget, &made->residents, err);
     if (status != ZG_OK)
         zg_cache_close(&made);
@@ -70,7 +70,7 @@ void zg_cache_close(zg_cache **cache) {
     pthread_cond_destroy(&closing->changed);
     pthread_mutex_destroy(&closing->lock);
     free(closing);
-    *cache = NULL;
+    *cache = nullptr;
 }
 
 zg_status zg_cache_grid(zg_cache *cache, const zg_image *image, bool labels, int flat_axis,
@@ -92,7 +92,7 @@ zg_status zg_cache_grid(zg_cache *cache, const zg_image *image, bool labels, int
             free(kept);
         }
     }
-    *grid = status == ZG_OK ? kept->grid : NULL;
+    *grid = status == ZG_OK ? kept->grid : nullptr;
     pthread_mutex_unlock(&cache->lock);
     return status;
 }
@@ -211,7 +211,7 @@ static bool claim(request *job, size_t *wanted) {
         if (job->pinned[i])
             continue;
         *wanted += job->keys[i].grid->levels[job->keys[i].level].slot_bytes;
-        job->blocks[job->missed_count] = NULL;
+        job->blocks[job->missed_count] = nullptr;
         job->missed[job->missed_count++] = &job->keys[i];
     }
     qsort((void *)job->missed, job->missed_count, sizeof(zg_brick_key *), by_group);
@@ -274,7 +274,7 @@ static zg_status claim_when_possible(request *job, const zg_io *io, zg_error *er
 
 static zg_block *next_spare(request *job) {
     zg_block *block = job->blocks[job->next_block];
-    job->blocks[job->next_block++] = NULL;
+    job->blocks[job->next_block++] = nullptr;
     return block;
 }
 

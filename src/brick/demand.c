@@ -55,7 +55,7 @@ double zg_chunk_users(const zg_grid *grid, int level, const zg_chunk_index *chun
             held.size[axis] = bricks_before(grid, level, i, 0, held.start[axis] + held.size[axis]) -
                               bricks_before(grid, level, i, last, held.start[axis]);
     }
-    return (double)zg_region_strides(&held, grid->image->rank, NULL);
+    return (double)zg_region_strides(&held, grid->image->rank, nullptr);
 }
 
 /* The axis on which two indices differ in the highest bit decides. */
@@ -123,7 +123,7 @@ static bool grow(survey *found) {
 }
 
 static bool add_claims(survey *found, const zg_region *places, int rank, uint32_t brick) {
-    int64_t at[ZG_MAX_RANK] = {0};
+    int64_t at[ZG_MAX_RANK] = {};
     do {
         if (found->count == found->capacity && !grow(found))
             return false;
@@ -149,7 +149,7 @@ static bool take_survey(const zg_brick_key *const *keys, size_t count, survey *f
     size_t room = 0;
     for (size_t i = 0; i < count; i++) {
         zg_region places = places_of(keys[i]);
-        size_t needed = found->claim_count + (size_t)zg_region_strides(&places, rank, NULL);
+        size_t needed = found->claim_count + (size_t)zg_region_strides(&places, rank, nullptr);
         if (needed >= room) {
             room = 2 * needed + count;
             claim *claims = realloc(found->claims, room * sizeof *claims);
@@ -186,8 +186,8 @@ static bool sort_claims(survey *found, zg_demand *demand) {
 
 zg_status zg_demand_open(const zg_brick_key *const *keys, size_t count, zg_demand *demand,
                          zg_error *err) {
-    survey found = {0};
-    *demand = (zg_demand){0};
+    survey found = {};
+    *demand = (zg_demand){};
     bool made = grow(&found) && take_survey(keys, count, &found) && sort_claims(&found, demand);
     free(found.chunks);
     free(found.buckets);
@@ -197,5 +197,5 @@ zg_status zg_demand_open(const zg_brick_key *const *keys, size_t count, zg_deman
 
 void zg_demand_close(zg_demand *demand) {
     free(demand->chunks);
-    *demand = (zg_demand){0};
+    *demand = (zg_demand){};
 }

@@ -114,7 +114,7 @@ void zg_slot_make_uniform(const zg_slot_layout *layout, zg_slot *header, zg_dtyp
     header->stored = ZG_STORED_UNIFORM;
     header->bounds_at = 0;
     if (layout->labels) {
-        _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the low word comes first");
+        static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the low word comes first");
         memcpy(header->id, value, layout->element);
         return;
     }

@@ -191,5 +191,5 @@ void zg_grid_close(zg_grid **grid) {
     if (*grid)
         zg_image_close(&(*grid)->averaged);
     free(*grid);
-    *grid = NULL;
+    *grid = nullptr;
 }

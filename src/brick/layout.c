@@ -4,7 +4,7 @@
 
 #include "base/numbers.h"
 
-_Static_assert(sizeof(zg_slot) == ZG_SLOT_VOXELS_AT, "voxels follow the header");
+static_assert(sizeof(zg_slot) == ZG_SLOT_VOXELS_AT, "voxels follow the header");
 
 static size_t whole_units(size_t bytes) {
     return (bytes + ZG_SLOT_UNIT - 1) / ZG_SLOT_UNIT * ZG_SLOT_UNIT;

@@ -63,7 +63,7 @@ static zg_slot *slot_of(const loading *job, size_t index) {
 static void copy_piece(const loading *job, size_t index, const zg_region *held,
                        const zg_chunk *chunk) {
     const pending_brick *brick = &job->bricks[index];
-    int64_t from[ZG_MAX_RANK], strides[3] = {0};
+    int64_t from[ZG_MAX_RANK], strides[3] = {};
     int rank = job->grid->image->rank;
     for (int axis = 0; axis < rank; axis++)
         from[axis] = job->keys[index]->plane[axis] - held->start[axis];
@@ -85,14 +85,14 @@ static void copy_piece(const loading *job, size_t index, const zg_region *held,
 }
 
 /* Absent chunks are written last, so that a brick made only of them touches no memory. Returns
- * their fill value in that case, and NULL once it has written them. */
+ * their fill value in that case, and nullptr once it has written them. */
 static const void *fill_absent(const loading *job, size_t index) {
     const zg_image *image = job->grid->image;
     zg_region region = zg_brick_region(job->keys[index]);
     zg_region places = zg_region_chunks(image, job->level, &region);
-    int64_t at[ZG_MAX_RANK] = {0};
-    const uint64_t *shared = NULL;
-    for (bool write = job->bricks[index].slot != NULL;; write = true) {
+    int64_t at[ZG_MAX_RANK] = {};
+    const uint64_t *shared = nullptr;
+    for (bool write = job->bricks[index].slot != nullptr;; write = true) {
         bool alike = true;
         do {
             zg_chunk_index place = zg_region_index(&places, at);
@@ -105,7 +105,7 @@ static const void *fill_absent(const loading *job, size_t index) {
             }
         } while (zg_index_next(at, places.size, image->rank, -1));
         if (write || alike)
-            return write ? NULL : shared;
+            return write ? nullptr : shared;
     }
 }
 
@@ -113,7 +113,7 @@ static void finish_brick(const loading *job, size_t index) {
     const zg_brick_key *key = job->keys[index];
     pending_brick *brick = &job->bricks[index];
     zg_slot header = zg_slot_header(job->grid, job->level, key->brick, (int32_t)brick->first[2]);
-    const void *uniform = brick->has_absent ? fill_absent(job, index) : NULL;
+    const void *uniform = brick->has_absent ? fill_absent(job, index) : nullptr;
     zg_slot *slot = uniform ? &header : slot_of(job, index);
     if (uniform) {
         zg_slot_make_uniform(&job->layout, slot, job->type, uniform);
@@ -125,8 +125,8 @@ static void finish_brick(const loading *job, size_t index) {
 }
 
 /* Whoever brings a brick's last piece finishes it, while it is warm in that core's cache. */
-static zg_status take_chunk(void *context, size_t position, const zg_chunk *chunk, zg_error *err) {
-    (void)err;
+static zg_status take_chunk(void *context, size_t position, const zg_chunk *chunk,
+                            [[maybe_unused]] zg_error *err) {
     const loading *job = context;
     const zg_demand *demand = &job->demand;
     zg_region held = zg_region_of_chunk(job->grid->image, job->level, &demand->chunks[position]);
@@ -155,7 +155,7 @@ static void choose_kept(const loading *job, const zg_io *io, bool *keep) {
     for (size_t c = 0; c < demand->chunk_count; c++) {
         zg_region held = zg_region_of_chunk(image, job->level, &demand->chunks[c]);
         size_t bytes =
-            (size_t)zg_region_strides(&held, image->rank, NULL) * zg_dtype_size(job->type);
+            (size_t)zg_region_strides(&held, image->rank, nullptr) * zg_dtype_size(job->type);
         size_t waiters = demand->first_waiter[c + 1] - demand->first_waiter[c];
         keep[c] = bytes <= room && !io->last_read &&
                   (job->level >= job->grid->stored_levels ||

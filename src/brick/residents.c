@@ -39,7 +39,7 @@ static zg_resident **bucket_of(const zg_residents *all, const zg_brick_key *key)
     static const uint64_t odd[] = {0x9e3779b97f4a7c15U, 0xbf58476d1ce4e5b9U, 0x94d049bb133111ebU,
                                    0xd6e8feb86659fd93U, 0xa0761d6478bd642fU, 0xe7037ed1a0b428dbU,
                                    0x8ebc6af09c88c6e3U};
-    _Static_assert(sizeof *key == sizeof odd, "a key is hashed as whole words, with no padding");
+    static_assert(sizeof *key == sizeof odd, "a key is hashed as whole words, with no padding");
     uint64_t words[ZG_COUNT(odd)], hash = 0;
     memcpy(words, key, sizeof words);
     for (size_t i = 0; i < ZG_COUNT(odd); i++)
@@ -98,7 +98,7 @@ void zg_residents_pin(zg_residents *all, const zg_brick_key *keys, size_t count,
 
 /* Returns the hole that it leaves, if any. */
 static zg_block *drop(zg_residents *all, zg_resident *resident) {
-    zg_block *hole = resident->block ? zg_atlas_give(&all->atlas, resident->block) : NULL;
+    zg_block *hole = resident->block ? zg_atlas_give(&all->atlas, resident->block) : nullptr;
     if (!resident->abandoned)
         unlink_resident(all, resident);
     all->count--;
@@ -126,9 +126,9 @@ void zg_residents_unpin(zg_residents *all, zg_resident *resident, bool discard) 
 zg_resident *zg_residents_add(zg_residents *all, const zg_brick_key *key) {
     if (all->count == all->most && !TAILQ_EMPTY(&all->idle))
         evict(all, TAILQ_FIRST(&all->idle));
-    zg_resident *resident = all->count < all->most ? malloc(sizeof *resident) : NULL;
+    zg_resident *resident = all->count < all->most ? malloc(sizeof *resident) : nullptr;
     if (!resident)
-        return NULL;
+        return nullptr;
     *resident = (zg_resident){.key = *key, .slot = ZG_NO_SLOT, .pins = 1};
     all->pinned++;
     if (2 * ++all->count > all->bucket_count)
@@ -138,15 +138,15 @@ zg_resident *zg_residents_add(zg_residents *all, const zg_brick_key *key) {
 }
 
 static zg_resident *idle_owner(const zg_block *block) {
-    zg_resident *owner = block ? block->owner : NULL;
-    return owner && owner->pins == 0 ? owner : NULL;
+    zg_resident *owner = block ? block->owner : nullptr;
+    return owner && owner->pins == 0 ? owner : nullptr;
 }
 
 zg_block *zg_residents_reserve(zg_residents *all, size_t bytes) {
     bytes += ZG_SLOT_UNIT;
     while (all->atlas.used + bytes > all->comfortable && !TAILQ_EMPTY(&all->idle))
         evict(all, TAILQ_FIRST(&all->idle));
-    zg_block *block = NULL;
+    zg_block *block = nullptr;
     while (!(block = zg_atlas_take(&all->atlas, bytes)) && !TAILQ_EMPTY(&all->idle)) {
         /* Small old bricks are scattered, so the oldest takes its neighbours with it. */
         zg_block *hole = evict(all, TAILQ_FIRST(&all->idle));
@@ -171,7 +171,7 @@ void zg_residents_publish(zg_residents *all, zg_resident *resident) {
 void zg_residents_abandon(zg_residents *all, zg_resident *resident) {
     if (resident->block)
         zg_atlas_give(&all->atlas, resident->block);
-    resident->block = NULL;
+    resident->block = nullptr;
     resident->abandoned = true;
     unlink_resident(all, resident);
 }

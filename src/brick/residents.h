@@ -31,15 +31,15 @@ typedef struct {
 zg_status zg_residents_open(size_t budget, zg_residents *all, zg_error *err);
 void zg_residents_close(zg_residents *all);
 
-/* Pins the residents with these keys, ready or not. `found` gets NULL for the rest. */
+/* Pins the residents with these keys, ready or not. `found` gets nullptr for the rest. */
 void zg_residents_pin(zg_residents *all, const zg_brick_key *keys, size_t count,
                       zg_resident **found);
 void zg_residents_unpin(zg_residents *all, zg_resident *resident, bool discard);
 
-/* A new resident, pinned and not ready. NULL if there is no room for it. */
+/* A new resident, pinned and not ready. nullptr if there is no room for it. */
 zg_resident *zg_residents_add(zg_residents *all, const zg_brick_key *key);
 
-/* A block for a slot of `bytes`, evicting as needed. NULL if pins leave no room. */
+/* A block for a slot of `bytes`, evicting as needed. nullptr if pins leave no room. */
 zg_block *zg_residents_reserve(zg_residents *all, size_t bytes);
 
 /* Evicts until `bytes` are free, and gathers them in one piece as far as pins allow. */

@@ -11,16 +11,17 @@ enum {
 };
 
 /* The side of the first grid's cells. With all tiers, tufts stand 0.1 m apart on the ground. */
-static const double CELL = 0.08165;
-static const float BARE = 0.4F; /* below this density tufts go missing; above it, they only thin */
-static const double MIDDLE = 0.1;               /* how far above its root a tuft takes its site */
-static const double FINEST = 0.02;              /* detail that the land has */
+static constexpr double CELL = 0.08165;
+static constexpr float BARE =
+    0.4F; /* below this density tufts go missing; above it, they only thin */
+static constexpr double MIDDLE = 0.1;           /* how far above its root a tuft takes its site */
+static constexpr double FINEST = 0.02;          /* detail that the land has */
 static const float RADII[] = {0.0075F, 0.001F}; /* of a blade, at its root and tip */
-static const float PETAL = 0.011F;              /* the radius of one, and of the eye between them */
+static constexpr float PETAL = 0.011F;          /* the radius of one, and of the eye between them */
 /* How far along a blade its mean colour lies. Blades taper, but their tips cover others' roots. */
-static const float MEAN_ALONG = 0.44F;
+static constexpr float MEAN_ALONG = 0.44F;
 /* Thinned blades cover fewer roots and would look darker, so those of low rank are paler. */
-static const float LIFT = 0.055F;
+static constexpr float LIFT = 0.055F;
 
 typedef void survey(double x, double y, double size, zg_meadow_site *site);
 
@@ -28,8 +29,8 @@ typedef struct {
     survey *survey;
 } land;
 
-static void survey_patch(double x, double y, double size, zg_meadow_site *site) {
-    (void)x, (void)y, (void)size;
+static void survey_patch([[maybe_unused]] double x, [[maybe_unused]] double y,
+                         [[maybe_unused]] double size, zg_meadow_site *site) {
     *site = (zg_meadow_site){.soil = {0.14F, 0.24F, 0.09F},
                              .root = {0.16F, 0.33F, 0.1F},
                              .tip = {0.55F, 0.78F, 0.27F},
@@ -148,7 +149,7 @@ static void add_tone(const land *of, double x, double y, double size, float shar
 static void tone(void *user, double x, double y, double size, zg_mark_tone *out) {
     static const double offsets[][2] = {
         {-0.125, -0.375}, {0.375, -0.125}, {-0.375, 0.125}, {0.125, 0.375}};
-    *out = (zg_mark_tone){0};
+    *out = (zg_mark_tone){};
     if (size < FINEST * 2)
         add_tone(user, x, y, size, 1, out);
     else

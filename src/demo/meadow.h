@@ -3,8 +3,6 @@
 #ifndef ZG_DEMO_MEADOW_H
 #define ZG_DEMO_MEADOW_H
 
-#include <stdbool.h>
-
 #include <ziggurat/marks.h>
 
 zg_mark_generator zg_meadow(void);

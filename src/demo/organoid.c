@@ -60,8 +60,8 @@ static void expose(uint16_t *voxels, uint32_t count, uint32_t seed, float noise)
     }
 }
 
-static zg_status make_chunk(void *context, size_t position, int worker, zg_error *err) {
-    (void)worker;
+static zg_status make_chunk(void *context, size_t position, [[maybe_unused]] int worker,
+                            zg_error *err) {
     const request *r = context;
     const zg_image *image = r->image;
     const zg_chunk_index *index = &r->batch->chunks[position];
@@ -146,7 +146,7 @@ static zg_image *new_image(bool is_labels) {
         image->times = malloc(TIME_POINTS * sizeof *image->times);
     if (!image || !image->times) {
         zg_image_close(&image);
-        return NULL;
+        return nullptr;
     }
     fill_times(image->times);
     snprintf(image->name, ZG_NAME_SIZE, "%s", is_labels ? "labels" : "organoid");
@@ -163,9 +163,8 @@ static zg_image *new_image(bool is_labels) {
     return image;
 }
 
-static zg_status open_labels(void *state, const char *name, const zg_io *io, zg_image **labels,
-                             zg_error *err) {
-    (void)state, (void)name, (void)io;
+static zg_status open_labels([[maybe_unused]] void *state, [[maybe_unused]] const char *name,
+                             [[maybe_unused]] const zg_io *io, zg_image **labels, zg_error *err) {
     *labels = new_image(true);
     return *labels ? ZG_OK : zg_out_of_memory(err);
 }

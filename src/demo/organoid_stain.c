@@ -1,7 +1,5 @@
 #include "demo/organoid_stain.h"
 
-#include <stdbool.h>
-
 enum { TILE_AREA = ZG_STAIN_TILE * ZG_STAIN_TILE };
 enum { SIZE = 8, GIRTH, BRIGHTNESS, MEMBRANE, NUCLEOLUS }; /* a cell's random traits */
 

@@ -91,7 +91,7 @@ static void settle(const zg_tissue_shape *shape, zg_tissue_cell *cell) {
 
 /* A cell rides on the balls beneath it. */
 static void carry(const zg_tissue_shape *from, const zg_tissue_shape *to, zg_tissue_cell *cell) {
-    float drift[3] = {0}, total = 0;
+    float drift[3] = {}, total = 0;
     for (int ball = 0; ball < ZG_TISSUE_BALLS; ball++) {
         float squared = zg_tissue_squared_gap(cell->center, from->center[ball]);
         float height = ZG_MAX(sqrtf(squared) - from->radius[ball] + CELL_DEPTH, 0.0f);
@@ -146,7 +146,7 @@ static void found(const zg_tissue_shape *shape, zg_tissue_cell *cells) {
 }
 
 static void grow_lineage(void) {
-    int divides_at[ZG_TISSUE_MAX_CELLS] = {0}, count = FOUNDERS;
+    int divides_at[ZG_TISSUE_MAX_CELLS] = {}, count = FOUNDERS;
     float pressure[ZG_TISSUE_MAX_CELLS];
     zg_tissue_shape shape = shape_at(0);
     found(&shape, lineage.cells[0]);

@@ -64,7 +64,7 @@ static void close_totals(averaging *job, zg_totals *totals) {
     memcpy(totals->sums, (void *)&job->spare, sizeof job->spare);
     job->spare = totals->sums;
     pthread_mutex_unlock(&job->lock);
-    totals->sums = NULL;
+    totals->sums = nullptr;
 }
 
 static zg_status deliver_means(const averaging *job, size_t position, const zg_totals *all,
@@ -93,7 +93,7 @@ static zg_status deliver_family(averaging *job, size_t index, zg_error *err) {
     if (members->count == 1)
         return deliver_means(job, position, &parents[0].reduced, err);
     zg_region box = zg_region_of_chunk(job->image, job->level, &job->batch->chunks[position]);
-    zg_totals all = {0};
+    zg_totals all = {};
     ZG_TRY(open_totals(job, &box, &all, err));
     for (size_t i = 0; i < members->count; i++) {
         const zg_chunk_index *place = &job->parent_chunks[members->first + i];
@@ -152,7 +152,7 @@ static size_t list_parents(const averaging *job, size_t index, size_t first) {
                                 before->shape[axis] - box.start[axis]);
     }
     zg_region places = zg_region_chunks(job->image, job->level - 1, &box);
-    int64_t at[ZG_MAX_RANK] = {0};
+    int64_t at[ZG_MAX_RANK] = {};
     size_t count = 0;
     do {
         job->parent_chunks[first + count] = zg_region_index(&places, at);
@@ -198,7 +198,8 @@ static zg_status read_level(void *state, int level, const zg_chunk_batch *batch,
     averaging job = {.image = image, .level = level, .batch = batch};
     job.halving = (zg_halving){.rank = image->rank, .along = zg_image_row_axis(image)};
     zg_region largest = zg_region_of_chunk(image, level, &(zg_chunk_index){{0}});
-    job.buffer_bytes = 2 * sizeof(float) * (size_t)zg_region_strides(&largest, image->rank, NULL);
+    job.buffer_bytes =
+        2 * sizeof(float) * (size_t)zg_region_strides(&largest, image->rank, nullptr);
     for (int axis = 0; axis < image->rank; axis++)
         job.halving.halved[axis] =
             image->levels[level].scale[axis] > image->levels[level - 1].scale[axis];
@@ -211,7 +212,7 @@ static zg_status read_level(void *state, int level, const zg_chunk_batch *batch,
     job.parents = (parent *)(job.families + step);
     job.parent_chunks = (zg_chunk_index *)(job.parents + most);
     bool *keep = (bool *)(job.parent_chunks + most);
-    pthread_mutex_init(&job.lock, NULL);
+    pthread_mutex_init(&job.lock, nullptr);
     zg_status status = ZG_OK;
     for (; job.first < batch->count && status == ZG_OK; job.first += step)
         status = read_families(levels, &job, ZG_MIN(step, batch->count - job.first), keep, io, err);

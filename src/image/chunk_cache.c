@@ -51,7 +51,7 @@ zg_status zg_chunk_cache_open(size_t budget, zg_chunk_cache **cache, zg_error *e
     zg_chunk_cache *made = calloc(1, sizeof *made);
     if (!made)
         return zg_out_of_memory(err);
-    pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->lock, nullptr);
     made->budget = budget;
     TAILQ_INIT(&made->idle);
     *cache = made;
@@ -67,7 +67,7 @@ void zg_chunk_cache_close(zg_chunk_cache **cache) {
     }
     pthread_mutex_destroy(&(*cache)->lock);
     free(*cache);
-    *cache = NULL;
+    *cache = nullptr;
 }
 
 size_t zg_chunk_cache_budget(const zg_chunk_cache *cache) {
@@ -125,7 +125,7 @@ static void copy_voxels(entry *item, const zg_chunk *chunk, const zg_region *hel
         return;
     }
     zg_region_strides(held, rank, item->chunk.stride);
-    int64_t at[ZG_MAX_RANK] = {0}, length = held->size[rank - 1];
+    int64_t at[ZG_MAX_RANK] = {}, length = held->size[rank - 1];
     char *out = (char *)item->voxels;
     do {
         const char *in = chunk->data;
@@ -141,7 +141,7 @@ static void store(const reading *job, size_t position, const zg_chunk *chunk) {
     int rank = job->image->rank;
     size_t element = zg_dtype_size(job->image->levels[job->level].dtype);
     zg_region held = zg_region_of_chunk(job->image, job->level, &job->batch->chunks[position]);
-    size_t count = chunk->absent ? 1 : (size_t)zg_region_strides(&held, rank, NULL);
+    size_t count = chunk->absent ? 1 : (size_t)zg_region_strides(&held, rank, nullptr);
     size_t bytes = sizeof(entry) + count * element;
     if (!reserve(cache, bytes))
         return;
@@ -151,7 +151,7 @@ static void store(const reading *job, size_t position, const zg_chunk *chunk) {
         copy_voxels(item, chunk, &held, rank, element);
     }
     pthread_mutex_lock(&cache->lock);
-    entry **link = item ? link_to(cache, &item->key) : NULL;
+    entry **link = item ? link_to(cache, &item->key) : nullptr;
     if (link && !*link) {
         *link = item;
         TAILQ_INSERT_TAIL(&cache->idle, item, idle);
@@ -170,8 +170,8 @@ static zg_status deliver_miss(void *context, size_t miss, const zg_chunk *chunk,
     return job->batch->sink(job->batch->context, position, chunk, err);
 }
 
-static zg_status deliver_hit(void *context, size_t hit, int worker, zg_error *err) {
-    (void)worker;
+static zg_status deliver_hit(void *context, size_t hit, [[maybe_unused]] int worker,
+                             zg_error *err) {
     const reading *job = context;
     ZG_TRY(zg_check_cancel(job->io->cancel, err));
     const zg_chunk *chunk = &job->hits[hit]->chunk;

@@ -12,13 +12,13 @@ typedef struct zg_chunk_cache zg_chunk_cache;
 zg_status zg_chunk_cache_open(size_t budget, zg_chunk_cache **cache, zg_error *err);
 void zg_chunk_cache_close(zg_chunk_cache **cache);
 
-/* 0 for NULL. */
+/* 0 for nullptr. */
 size_t zg_chunk_cache_budget(const zg_chunk_cache *cache);
 
 /* Bytes held now; never more than the budget. */
 size_t zg_chunk_cache_bytes(zg_chunk_cache *cache);
 
-/* As zg_image_read, and keeps chunk i in io->chunks if keep[i]. `keep` may be NULL. */
+/* As zg_image_read, and keeps chunk i in io->chunks if keep[i]. `keep` may be nullptr. */
 zg_status zg_image_read_keeping(const zg_image *image, int level, const zg_chunk_batch *batch,
                                 const bool *keep, const zg_io *io, zg_error *err);
 

@@ -8,7 +8,7 @@ zg_image *zg_image_new(void) {
     static _Atomic uint64_t last_serial;
     zg_image *image = calloc(1, sizeof *image);
     if (!image)
-        return NULL;
+        return nullptr;
     image->serial = ++last_serial;
     image->channel_axis = image->time_axis = -1;
     for (int axis = 0; axis < 3; axis++)
@@ -35,10 +35,10 @@ void zg_image_close(zg_image **image) {
     free(closing->label_colors);
     free(closing->captions);
     free(closing);
-    *image = NULL;
+    *image = nullptr;
 }
 
 zg_status zg_image_read(const zg_image *image, int level, const zg_chunk_batch *batch,
                         const zg_io *io, zg_error *err) {
-    return zg_image_read_keeping(image, level, batch, NULL, io, err);
+    return zg_image_read_keeping(image, level, batch, nullptr, io, err);
 }

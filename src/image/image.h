@@ -46,10 +46,10 @@ typedef struct {
     /* Safe from several threads at once. Counts chunks and bytes in io->counters. */
     zg_status (*read)(void *state, int level, const zg_chunk_batch *batch, const zg_io *io,
                       zg_error *err);
-    /* Opens one of `label_names`. May be NULL when there are none. */
+    /* Opens one of `label_names`. May be nullptr when there are none. */
     zg_status (*open_labels)(void *state, const char *name, const zg_io *io, zg_image **labels,
                              zg_error *err);
-    void (*close)(void *state); /* may be NULL */
+    void (*close)(void *state); /* may be nullptr */
 } zg_chunk_source;
 
 /* Never changed once it is in use. It owns every pointer in it, and they come from malloc. */
@@ -62,7 +62,7 @@ struct zg_image {
     int channel_axis, time_axis; /* likewise */
     zg_affine to_world;          /* from level-0 voxels; z maps to itself if there is no z axis */
     int64_t default_index[ZG_MAX_RANK]; /* the store's suggestion, or -1 */
-    double *times;                      /* one for each time point if they are uneven, else NULL */
+    double *times; /* one for each time point if they are uneven, else nullptr */
 
     int level_count;
     zg_level levels[ZG_MAX_LEVELS];
@@ -84,7 +84,7 @@ struct zg_image {
     void *state;
 };
 
-/* No axes or levels yet, an identity transform and a fresh serial. NULL if out of memory. */
+/* No axes or levels yet, an identity transform and a fresh serial. nullptr if out of memory. */
 zg_image *zg_image_new(void);
 void zg_image_close(zg_image **image);
 

@@ -58,15 +58,15 @@ static zg_region intersect(const zg_region *a, const zg_region *b, int rank) {
     return both;
 }
 
-static zg_status copy_chunk(void *context, size_t position, const zg_chunk *chunk, zg_error *err) {
-    (void)err;
+static zg_status copy_chunk(void *context, size_t position, const zg_chunk *chunk,
+                            [[maybe_unused]] zg_error *err) {
     const reading *job = context;
     int rank = job->image->rank, last = rank - 1;
     zg_dtype type = job->image->levels[job->level].dtype;
     int64_t in_size = (int64_t)zg_dtype_size(type), out_size = job->floats ? 4 : in_size;
     zg_region held = zg_region_of_chunk(job->image, job->level, &job->chunks[position]);
     zg_region part = intersect(&held, job->region, rank);
-    int64_t strides[ZG_MAX_RANK], at[ZG_MAX_RANK] = {0}, from = 0, to = 0;
+    int64_t strides[ZG_MAX_RANK], at[ZG_MAX_RANK] = {}, from = 0, to = 0;
     zg_region_strides(job->region, rank, strides);
     for (int axis = 0; axis < rank; axis++) {
         from += (part.start[axis] - held.start[axis]) * chunk->stride[axis];
@@ -86,20 +86,20 @@ static zg_status copy_chunk(void *context, size_t position, const zg_chunk *chun
 
 static zg_status read_region(reading *job, const zg_io *io, zg_error *err) {
     int rank = job->image->rank;
-    if (zg_region_strides(job->region, rank, NULL) == 0)
+    if (zg_region_strides(job->region, rank, nullptr) == 0)
         return ZG_OK;
     zg_region touched = zg_region_chunks(job->image, job->level, job->region);
-    size_t count = (size_t)zg_region_strides(&touched, rank, NULL);
+    size_t count = (size_t)zg_region_strides(&touched, rank, nullptr);
     zg_chunk_index *chunks = calloc(count, sizeof *chunks + sizeof(bool));
     if (!chunks)
         return zg_out_of_memory(err);
     bool *keep = (bool *)(chunks + count);
-    int64_t at[ZG_MAX_RANK] = {0};
+    int64_t at[ZG_MAX_RANK] = {};
     for (size_t i = 0; i < count; i++, zg_index_next(at, touched.size, rank, -1)) {
         chunks[i] = zg_region_index(&touched, at);
         zg_region held = zg_region_of_chunk(job->image, job->level, &chunks[i]);
         zg_region used = intersect(&held, job->region, rank);
-        keep[i] = zg_region_strides(&used, rank, NULL) < zg_region_strides(&held, rank, NULL);
+        keep[i] = zg_region_strides(&used, rank, nullptr) < zg_region_strides(&held, rank, nullptr);
     }
     job->chunks = chunks;
     zg_chunk_batch batch = {chunks, count, copy_chunk, job};
@@ -110,13 +110,13 @@ static zg_status read_region(reading *job, const zg_io *io, zg_error *err) {
 
 zg_status zg_region_read(const zg_image *image, int level, const zg_region *region, void *out,
                          const zg_io *io, zg_error *err) {
-    reading job = {image, level, region, NULL, false, out};
+    reading job = {image, level, region, nullptr, false, out};
     return read_region(&job, io, err);
 }
 
 zg_status zg_region_read_floats(const zg_image *image, int level, const zg_region *region,
                                 float *out, const zg_io *io, zg_error *err) {
-    reading job = {image, level, region, NULL, true, NULL};
+    reading job = {image, level, region, nullptr, true, nullptr};
     job.out = (char *)out;
     return read_region(&job, io, err);
 }

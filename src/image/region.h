@@ -45,7 +45,7 @@ static inline int zg_image_row_axis(const zg_image *image) {
     return image->space_axis[ZG_X] >= 0 ? image->space_axis[ZG_X] : image->rank - 1;
 }
 
-/* Elements in the region, and its strides in C order. `strides` may be NULL. */
+/* Elements in the region, and its strides in C order. `strides` may be nullptr. */
 int64_t zg_region_strides(const zg_region *region, int rank, int64_t *strides);
 
 /* Steps `at` to the next index below `size`, last axis fastest, leaving axis `skip` (or none, for

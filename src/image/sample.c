@@ -94,7 +94,7 @@ static void add_place(sampling *job, const zg_chunk_index *index) {
 static void list_places(sampling *job, size_t wanted) {
     const zg_level *array = &job->image->levels[job->level];
     int rank = job->image->rank;
-    int64_t grid[ZG_MAX_RANK] = {0};
+    int64_t grid[ZG_MAX_RANK] = {};
     double total = 1;
     for (int axis = 0; axis < rank; axis++) {
         bool channels = axis == job->image->channel_axis;
@@ -145,7 +145,7 @@ static void scan(const sampling *job, const char *data, const int64_t *strides, 
                  uint64_t skip, collector *into) {
     int rank = job->image->rank, along = zg_image_row_axis(job->image);
     zg_dtype type = job->image->levels[job->level].dtype;
-    int64_t at[ZG_MAX_RANK] = {0};
+    int64_t at[ZG_MAX_RANK] = {};
     uint64_t runs = 0;
     do {
         for (int64_t start = 0; start < size[along]; start += RUN) {
@@ -163,7 +163,7 @@ static void scan(const sampling *job, const char *data, const int64_t *strides, 
 
 static zg_status reap(const sampling *job, const char *data, const int64_t *strides,
                       const zg_region *part, harvest *out, zg_error *err) {
-    size_t voxels = (size_t)zg_region_strides(part, job->image->rank, NULL);
+    size_t voxels = (size_t)zg_region_strides(part, job->image->rank, nullptr);
     size_t capacity = 2 * ZG_MIN(SAMPLE_VALUES / ZG_MIN(job->count, MOST_CHUNKS), voxels);
     float *room = malloc(2 * capacity * sizeof *room);
     if (!room)
@@ -305,7 +305,7 @@ zg_status zg_image_sample(const zg_image *image, const int64_t *channels, size_t
         return zg_out_of_memory(err);
     job.channels = (channel_search *)(job.places + MOST_PROBES);
     for (size_t c = 0; c < count; c++) {
-        job.channels[c] = (channel_search){0};
+        job.channels[c] = (channel_search){};
         if (image->channel_axis >= 0)
             job.channels[c].index = zg_level_nearest(&image->levels[job.level], image->channel_axis,
                                                      (double)channels[c]);

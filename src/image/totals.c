@@ -7,7 +7,7 @@
 enum { BATCH = 4096 }; /* voxels converted at once */
 
 /* A power of two, so it rounds nothing, and small enough that a block's sum cannot overflow. */
-static const float WEIGHT = 0.125F;
+static constexpr float WEIGHT = 0.125F;
 
 void zg_totals_start(const zg_halving *halving, const zg_region *box, float *buffer,
                      zg_totals *totals) {
@@ -93,7 +93,7 @@ static void add_batch(const zg_halving *halving, const zg_region *held, const zg
 void zg_totals_add(const zg_halving *halving, const zg_region *held, const zg_chunk *chunk,
                    zg_dtype type, const zg_totals *into) {
     int along = halving->along, across = axis_across(halving, held);
-    int64_t at[ZG_MAX_RANK] = {0}, outer[ZG_MAX_RANK];
+    int64_t at[ZG_MAX_RANK] = {}, outer[ZG_MAX_RANK];
     int64_t length = held->size[along], height = across < 0 ? 1 : held->size[across];
     for (int axis = 0; axis < halving->rank; axis++)
         outer[axis] = axis == along || axis == across ? 1 : held->size[axis];
@@ -103,7 +103,7 @@ void zg_totals_add(const zg_halving *halving, const zg_region *held, const zg_ch
             bool mid_block = ((held->start[along] + x) & rows.halved) != 0;
             rows.length = mid_block ? 1 : ZG_MIN(BATCH, length - x);
             for (int64_t y = 0; y < height; y += rows.count) {
-                int64_t first[ZG_MAX_RANK] = {0};
+                int64_t first[ZG_MAX_RANK] = {};
                 for (int axis = 0; axis < halving->rank; axis++)
                     first[axis] = axis == along ? x : axis == across ? y : at[axis];
                 rows.count = ZG_MIN(BATCH / rows.length, height - y);
@@ -115,7 +115,7 @@ void zg_totals_add(const zg_halving *halving, const zg_region *held, const zg_ch
 
 void zg_totals_merge(const zg_halving *halving, const zg_totals *part, const zg_totals *into) {
     int rank = halving->rank;
-    int64_t at[ZG_MAX_RANK] = {0};
+    int64_t at[ZG_MAX_RANK] = {};
     int64_t origin = zg_index_offset(part->box.start, into->strides, rank) -
                      zg_index_offset(into->box.start, into->strides, rank);
     do {

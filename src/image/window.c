@@ -4,7 +4,9 @@
 
 #include "base/numbers.h"
 
-static const double DARK_SHARE = 0.001, BRIGHT_SHARE = 0.999, BRIGHT_PAIRED_SHARE = 0.9998;
+static constexpr double DARK_SHARE = 0.001;
+static constexpr double BRIGHT_SHARE = 0.999;
+static constexpr double BRIGHT_PAIRED_SHARE = 0.9998;
 
 /* The value with `share` of the others below it, by Hoare's selection. */
 static double quantile(float *values, size_t count, double share) {
@@ -114,7 +116,7 @@ void zg_sample_summarise(const zg_sampled_values *sampled, zg_sample *sample) {
         count_bins(sampled, sample->least, sample->greatest, sample->bins);
         choose_window(sampled, sample);
     }
-    uint32_t windowed[ZG_HISTOGRAM_BINS] = {0};
+    uint32_t windowed[ZG_HISTOGRAM_BINS] = {};
     count_bins(sampled, sample->window[0], sample->window[1], windowed);
     sample->threshold =
         sample->window[0] + best_split(windowed) * (sample->window[1] - sample->window[0]);

@@ -178,7 +178,7 @@ ZG_INLINE void finish_packet(zg_tile tile, const zg_sweep *sweep, int packet) {
 ZG_INLINE void plan_visit(zg_tile tile, const zg_sweep *sweep, zg_walk *walk) {
     zg_visit *visit = sweep->next;
     walk->bundle->entry = visit->entry;
-    visit->turn = (zg_turn){0};
+    visit->turn = (zg_turn){};
     visit->resident = is_resident(walk, 0, visit->entry, tile.simple);
     if (visit->resident) {
         if (!any_lane(segment_matters(walk, tile.kind, splat(-INFINITY), tile.simple)))
@@ -352,7 +352,7 @@ ZG_INLINE void sweep_beams(zg_tile tile) {
     zg_walk probe = resume_walk(tile, bundle_of(tile, 0));
     sweep.due->turn.count = 0;
     for (bool more = true; more;) {
-        sweep.next->turn = (zg_turn){0};
+        sweep.next->turn = (zg_turn){};
         while (sweep.next->turn.count == 0 && (more = next_brick(&sweep, tap, &route)))
             plan_visit(tile, &sweep, &probe);
         pay_visit(tile, &sweep);

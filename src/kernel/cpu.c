@@ -5,7 +5,7 @@
 #include "kernel/step.h"
 #include "kernel/upright.h"
 
-_Static_assert(sizeof(zg_slot) == ZG_SLOT_VOXELS_AT, "voxels follow the header");
+static_assert(sizeof(zg_slot) == ZG_SLOT_VOXELS_AT, "voxels follow the header");
 
 ZG_INLINE void sweep_tile(const zg_memory *shared, zg_tile tile) {
     const zg_memory memory = *shared; /* no store can change a local copy */
@@ -49,7 +49,8 @@ ZG_INLINE void run_tile(const zg_memory *shared, int kind, int step_at, int colu
     static void name(const zg_memory *memory, int step_at, int columns, int rows) {                \
         sweep_tile(                                                                                \
             memory,                                                                                \
-            (zg_tile){NULL, step_at, columns, rows, kind, simple, {start_##name, draw_##name}});   \
+            (zg_tile){                                                                             \
+                nullptr, step_at, columns, rows, kind, simple, {start_##name, draw_##name}});      \
     }
 
 TILE_RUNNER(slice, ZG_STEP_SLICE)

@@ -19,7 +19,7 @@ enum { ZG_TURNED_SLOTS = 8, ZG_TURNED_BYTES = 3 << 16 };
 
 /* A worker's copies of the slots in use, for window.h. */
 typedef struct zg_turned {
-    _Alignas(64) uint8_t voxels[ZG_TURNED_SLOTS][ZG_TURNED_BYTES];
+    alignas(64) uint8_t voxels[ZG_TURNED_SLOTS][ZG_TURNED_BYTES];
     const zg_slot *slots[ZG_TURNED_SLOTS];
     int oldest, pays;
 } zg_turned;

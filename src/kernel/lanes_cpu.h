@@ -3,7 +3,6 @@
 #define ZG_KERNEL_LANES_CPU_H
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 #define ZG_FUNCTION static __attribute__((noinline, unused))
@@ -12,7 +11,7 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
 #define ZG_UNROLLED(i, count) for (int i = 0; (i) < (count); (i)++)
 #else
-#define ZG_INLINE static inline __attribute__((always_inline))
+#define ZG_INLINE [[gnu::always_inline]] static inline
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
 #define ZG_UNROLLED(i, count) _Pragma("GCC unroll 24") for (int i = 0; (i) < (count); (i)++)
 #endif
@@ -69,10 +68,10 @@ ZG_INLINE vf rough_quotient(vf a, vf b) {
     return a / b;
 }
 ZG_INLINE vf splat(float x) {
-    return x - (vf){0};
+    return x - (vf){};
 }
 ZG_INLINE vi splat_int(int x) {
-    return x + (vi){0};
+    return x + (vi){};
 }
 ZG_INLINE vf to_float(vi x) {
     return __builtin_convertvector(x, vf);
@@ -90,7 +89,7 @@ ZG_INLINE vi choose_int(vm mask, vi yes, vi no) {
     return (vi)choose(mask, (vf)yes, (vf)no);
 }
 ZG_INLINE vm no_lanes(void) {
-    return (vm){0};
+    return (vm){};
 }
 ZG_INLINE bool any_lane(vm mask) {
     return mask_bits(mask) != 0;
@@ -116,14 +115,14 @@ ZG_INLINE float least_of(vf x, vm mask) {
 
 /* A packet is a square of pixels, which keeps rays together, or else a piece of a row. */
 ZG_INLINE vf lane_column(bool square) {
-    vf column = {0};
+    vf column = {};
     ZG_UNROLLED (i, ZG_LANES)
         column[i] = (float)(square ? i % ZG_SQUARE_WIDTH : i);
     return column;
 }
 
 ZG_INLINE vf lane_row(bool square) {
-    vf row = {0};
+    vf row = {};
     ZG_UNROLLED (i, ZG_LANES) {
         int below = square ? i / ZG_SQUARE_WIDTH : 0;
         row[i] = (float)below;
@@ -162,7 +161,7 @@ ZG_INLINE vi load_by_row(const int *first, bool square) {
 
 /* The first `count` words, for buffers that have no padding. */
 ZG_INLINE vi load_some(const int *first, int count) {
-    vi packet = {0};
+    vi packet = {};
     if (count == ZG_LANES)
         return load_packet(first, 0, false);
     memcpy(&packet, first, sizeof *first * count);

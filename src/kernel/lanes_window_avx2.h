@@ -10,14 +10,12 @@ typedef struct {
     vi pattern, across;
 } zg_deal;
 
-ZG_INLINE zg_deal deal_of(vi along, vi across, int width) {
-    (void)width;
+ZG_INLINE zg_deal deal_of(vi along, vi across, [[maybe_unused]] int width) {
     return (zg_deal){(along >> ZG_FIXED_BITS) * 0x02020202 + 0x03020100, across};
 }
 
-ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, int width, int rows, int stored,
-                          zg_deal deal, vi pairs[2]) {
-    (void)width;
+ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, [[maybe_unused]] int width, int rows,
+                          int stored, zg_deal deal, vi pairs[2]) {
     vi dealt[WINDOW_SIDE];
     ZG_UNROLLED (row, rows)
         dealt[row] = (vi)_mm256_shuffle_epi8(
@@ -32,9 +30,8 @@ ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, int width, int ro
     }
 }
 
-ZG_INLINE void deal_floats(const uint8_t *first, size_t stride, int width, int rows, vi along,
-                           vi across, vf corners[4]) {
-    (void)width;
+ZG_INLINE void deal_floats(const uint8_t *first, size_t stride, [[maybe_unused]] int width,
+                           int rows, vi along, vi across, vf corners[4]) {
     ZG_UNROLLED (row, rows - 1)
         ZG_UNROLLED (i, 4) {
             vf dealt = _mm256_permutevar8x32_ps(

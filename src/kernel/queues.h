@@ -78,8 +78,8 @@ ZG_INLINE void sweep_queues(zg_tile tile) {
         zg_queue queue = all.queues[nearest];
         all.queues[nearest] = all.queues[--all.count];
         all.bricks[nearest] = all.bricks[all.count];
-        zg_fetch fetch =
-            begin_turn(tile, &queue.turn, all.count ? &all.queues[nearest_queue(&all)].turn : NULL);
+        zg_fetch fetch = begin_turn(tile, &queue.turn,
+                                    all.count ? &all.queues[nearest_queue(&all)].turn : nullptr);
         for (int word = 0; word * 64 < count; word++)
             for (uint64_t set = queue.packets[word]; set; set &= set - 1) {
                 int packet = word * 64 + __builtin_ctzll(set);

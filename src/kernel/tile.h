@@ -13,9 +13,9 @@ enum { MOST_FETCHED = 8, CACHE_LINE = 64, MOST_LINES_AT_ONCE = 160 };
 /* With fewer rays, too little of a brick is read to pay for fetching all of it, or turning it. */
 enum { MOST_BYTES_PER_RAY = 1024, LEAST_TURNED_RAYS = 200 };
 
-_Static_assert(offsetof(zg_bundle, rays) <= sizeof(vf) * ZG_BUNDLE_WORDS &&
-                   sizeof(zg_ray) <= sizeof(vf) * ZG_RAY_WORDS,
-               "the device sizes the room for bundles");
+static_assert(offsetof(zg_bundle, rays) <= sizeof(vf) * ZG_BUNDLE_WORDS &&
+                  sizeof(zg_ray) <= sizeof(vf) * ZG_RAY_WORDS,
+              "the device sizes the room for bundles");
 
 /* A cast's moves, compiled for its kind. */
 typedef struct {
@@ -58,11 +58,11 @@ ZG_INLINE bool start_packet(zg_tile tile, int packet, int column, int row) {
 /* A brick's turn. */
 typedef struct {
     int count;                          /* of packets */
-    const zg_slot *slots[MOST_FETCHED]; /* ends early with NULL */
+    const zg_slot *slots[MOST_FETCHED]; /* ends early with nullptr */
 } zg_turn;
 
 ZG_INLINE zg_turn turn_of(const zg_walk *walk, bool simple) {
-    zg_turn turn = {0};
+    zg_turn turn = {};
     for (int channel = 0, found = 0; channel < ZG_WALK_CHANNELS(walk, simple); channel++)
         ZG_EACH_TAP (t, walk, channel, simple)
             if (found < MOST_FETCHED)
@@ -76,13 +76,13 @@ typedef struct {
     int count, left, each_time;
 } zg_fetch;
 
-/* `next` may be NULL. */
+/* `next` may be nullptr. */
 ZG_INLINE zg_fetch begin_turn(zg_tile tile, const zg_turn *turn, const zg_turn *next) {
     const zg_cast *cast = cast_of(tile);
     tile.memory->turned->pays = turn->count * ZG_LANES >= LEAST_TURNED_RAYS &&
                                 cast->tap_count * cast->channel_count <= ZG_TURNED_SLOTS;
     tile.memory->turned->oldest = -1; /* the same memory again, while it is warm */
-    zg_fetch fetch = {0};
+    zg_fetch fetch = {};
     for (int i = 0; next && i < MOST_FETCHED && next->slots[i]; i++) {
         const zg_slot *slot = next->slots[i];
         if (slot->bounds_at == 0)

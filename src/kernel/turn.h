@@ -64,7 +64,7 @@ ZG_FUNCTION const uint8_t *turn_slot(zg_turned *turned, const zg_slot *slot) {
     const int *size = slot->size;
     if (!turned->pays || size[0] < WINDOW_SIDE || size[1] * size[2] < STRIP_LINES ||
         size[0] * turned_plane(slot) + ZG_SLOT_UNIT > ZG_TURNED_BYTES)
-        return NULL;
+        return nullptr;
     int copy = turned->oldest = (turned->oldest + 1) % ZG_TURNED_SLOTS;
     turned->slots[copy] = slot;
     if (slot->stored == ZG_STORED_U16 && size[0] == ZG_COMMON_SLOT)

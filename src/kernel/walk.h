@@ -177,7 +177,7 @@ ZG_INLINE int follow_entry(const zg_walk *walk, zg_segment *segment, int t, bool
 }
 
 ZG_INLINE int entry_of(const zg_walk *walk, int t) {
-    return t == 0 ? walk->bundle->entry : walk->bundle->rays[t].entry;
+    return t > 0 ? walk->bundle->rays[t].entry : walk->bundle->entry;
 }
 
 ZG_INLINE bool is_resident(const zg_walk *walk, int t, int entry, bool simple) {

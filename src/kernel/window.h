@@ -12,14 +12,14 @@ enum {
     AS_BYTES = ZG_STORED_U8,
     AS_16_BITS = ZG_STORED_U16,
     AS_FLOATS = ZG_STORED_F32,
-    AS_15_BITS,
-    WINDOW_TYPES,
+    AS_15_BITS = 3,
+    WINDOW_TYPES = 4,
     NO_WINDOW = -1
 };
 
 /* A packet's window on each sheet of a span. */
 typedef struct {
-    _Alignas(vi) int offset[ZG_SPAN_ROOM];         /* of its first voxel, in bytes */
+    alignas(vi) int offset[ZG_SPAN_ROOM];          /* of its first voxel, in bytes */
     int along[ZG_SPAN_ROOM], across[ZG_SPAN_ROOM]; /* the track's `low` within it */
     float deep[ZG_SPAN_ROOM];                      /* the weight of its second plane */
     const vi *spread[2];

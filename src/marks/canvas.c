@@ -7,7 +7,7 @@
 
 enum { RUN = 8 }; /* pixels at a time; each loop over them becomes vector instructions */
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 #define EACH_PIXEL _Pragma("GCC unroll 1") for (int i = 0; i < RUN; i++)
 
 /* What a splat does to a run of pixels. */

@@ -3,7 +3,6 @@
 #ifndef ZG_MARKS_CANVAS_H
 #define ZG_MARKS_CANVAS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -48,7 +48,7 @@ static bool name_texts(const zg_column *column, size_t rows, zg_words *names, ui
 }
 
 static bool name_numbers(const zg_column *column, size_t rows, zg_words *names, uint32_t *words) {
-    zg_words numbers = {0};
+    zg_words numbers = {};
     bool ok = true;
     for (size_t i = 0; ok && i < rows; i++) {
         double value = isnan(column->values[i]) ? NAN : column->values[i] + 0.0;
@@ -88,7 +88,7 @@ zg_status zg_categories_list(const zg_marks *marks, int field, zg_categories *ca
 }
 
 static zg_category *find(const zg_categories *categories, const char *name) {
-    zg_category *alike = NULL;
+    zg_category *alike = nullptr;
     for (zg_category *at = categories->items; at < categories->items + categories->count; at++) {
         if (!strcmp(at->name, name))
             return at;
@@ -99,7 +99,7 @@ static zg_category *find(const zg_categories *categories, const char *name) {
 }
 
 static zg_status set_shown(zg_categories *categories, const char *list, bool shown, zg_error *err) {
-    zg_names names = {0};
+    zg_names names = {};
     size_t taken = 0;
     zg_status status = zg_csv_split_row(list, strlen(list), ',', &names, &taken, err);
     for (size_t i = 0; status == ZG_OK && i < names.count; i++) {

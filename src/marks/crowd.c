@@ -8,7 +8,7 @@
 enum { SAMPLE = 16384, LEVELS = 32 };
 
 /* Added before taking logarithms; it is far too few neighbours to change a tone. */
-static const double FEW = 0x1p-8;
+static constexpr double FEW = 0x1p-8;
 
 typedef struct {
     double finest;             /* the side of level 0's squares */
@@ -82,7 +82,7 @@ static void count_pairs(const sample *samples, size_t count, int64_t shown, crow
 static zg_status make_crowd(const void *key, void *context, void **item, zg_error *err) {
     const zg_look *look = context;
     const zg_box *box = &look->marks->info.bounds;
-    size_t count = draw_sample(look, key, 0, NULL);
+    size_t count = draw_sample(look, key, 0, nullptr);
     crowd *made = *item = calloc(1, sizeof *made);
     sample *samples = malloc((count + 1) * sizeof *samples);
     if (made && samples) {
@@ -106,7 +106,7 @@ zg_shelf *zg_crowds_new(void) {
 
 zg_status zg_crowd_neighbours(const zg_look *look, const zg_crowd_key *key, double side,
                               double *neighbours, zg_error *err) {
-    void *item = NULL;
+    void *item = nullptr;
     *neighbours = 0;
     if (look->shown < 2)
         return ZG_OK;

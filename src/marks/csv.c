@@ -243,7 +243,7 @@ static zg_status read_round(reader *r, zg_error *err) {
 
 /* 1,234 was read as a fraction. That stands unless the file's other numbers put it in doubt. */
 static zg_status check_decimal_marks(const reader *r, zg_error *err) {
-    const sighting *forms = r->forms, *doubt = NULL;
+    const sighting *forms = r->forms, *doubt = nullptr;
     bool commas = forms[ZG_NUMBER_COMMA].line || r->layout.delimiter == ';';
     if (forms[ZG_NUMBER_MAYBE_COMMA].line &&
         (!commas || forms[ZG_NUMBER_POINT].line || forms[ZG_NUMBER_MAYBE_POINT].line))
@@ -283,12 +283,12 @@ static bool settle_cell(const reader *r, size_t index, uint32_t *const *known, d
 static zg_status settle_column(void *context, size_t index, int worker, zg_error *err) {
     const reader *r = context;
     zg_column *column = &r->table->columns[index];
-    uint32_t *known[MOST_WORKERS] = {0};
+    uint32_t *known[MOST_WORKERS] = {};
     bool ok = true;
     for (worker = 0; ok && worker < r->workers; worker++) {
         const zg_words *words = &r->words[worker][index];
         column->is_text |= words->count > 0;
-        ok = (known[worker] = malloc((words->count + 1) * sizeof(uint32_t))) != NULL;
+        ok = (known[worker] = malloc((words->count + 1) * sizeof(uint32_t))) != nullptr;
         for (size_t i = 0; ok && i < words->count; i++)
             ok = zg_words_add(&column->words, zg_words_at(words, i), zg_words_length(words, i),
                               &known[worker][i]);
@@ -331,7 +331,7 @@ zg_status zg_table_read_csv(int file, const zg_mark_reading *reading, const zg_i
     r->table = table;
     r->io = io;
     r->decimal = "\0.,"[reading->decimal + 1];
-    pthread_mutex_init(&r->turn, NULL);
+    pthread_mutex_init(&r->turn, nullptr);
     zg_status status = zg_lines_open(file, &r->lines, err);
     if (status == ZG_OK)
         status = read_table(r, reading->columns, err);

@@ -20,11 +20,10 @@ typedef struct {
 static void add_cell(void *text, size_t length, void *context) {
     row_reader *row = context;
     if (row->status == ZG_OK && row->cells->count <= ZG_MAX_MARK_COLUMNS)
-        row->status = zg_names_add(row->cells, text, length, NULL);
+        row->status = zg_names_add(row->cells, text, length, nullptr);
 }
 
-static void end_row(int terminator, void *context) {
-    (void)terminator;
+static void end_row([[maybe_unused]] int terminator, void *context) {
     ((row_reader *)context)->ended = true;
 }
 
@@ -82,7 +81,7 @@ static zg_status try_cells(search *s, zg_names *cells, size_t offset, zg_error *
     size_t numbers = 0, filled = count_filled(cells, &numbers);
     if (filled < 2)
         return ZG_ERR_NOT_FOUND;
-    zg_error why = {0};
+    zg_error why = {};
     zg_table_clear(s->table);
     ZG_TRY(zg_table_start(s->table, (const char *const *)cells->items, cells->count, err));
     zg_status status = zg_table_assign_roles(s->table, s->choices, &why);
@@ -113,7 +112,7 @@ static bool number_columns(zg_table *table, const zg_names *cells) {
 }
 
 static zg_status try_row(search *s, size_t *offset, char delimiter, zg_error *err) {
-    zg_names cells = {0};
+    zg_names cells = {};
     size_t start = *offset, taken = 0;
     zg_status status =
         zg_csv_split_row(s->text + start, s->size - start, delimiter, &cells, &taken, err);
@@ -147,7 +146,7 @@ static zg_status skip_subheadings(const search *s, zg_error *err) {
     zg_csv_layout *layout = s->layout;
     bool more = true;
     for (int row = 0; more && row < 2 * SUBHEADINGS; row++) {
-        zg_names cells = {0};
+        zg_names cells = {};
         size_t taken = 0, numbers = 0;
         zg_status status =
             zg_csv_split_row(s->text + layout->data_offset, s->size - layout->data_offset,
@@ -171,7 +170,7 @@ static zg_status skip_subheadings(const search *s, zg_error *err) {
 zg_status zg_csv_read_header(const char *text, size_t size, const char *choices, zg_table *table,
                              zg_csv_layout *layout, zg_error *err) {
     search s = {.text = text, .size = size, .choices = choices, .table = table, .layout = layout};
-    size_t offsets[ZG_COUNT(delimiters)] = {0};
+    size_t offsets[ZG_COUNT(delimiters)] = {};
     for (int row = 0; row < SEARCHED_ROWS; row++)
         for (size_t i = ZG_COUNT(delimiters); i-- > 0;) {
             if (offsets[i] == size)

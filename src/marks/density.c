@@ -29,7 +29,7 @@ typedef struct {
     zg_rect rect, around; /* the second is a cell wider each way */
     double cell;
     float mean_ink;
-    uint64_t *sums; /* cell by cell, with the channels together; NULL until there is a mark */
+    uint64_t *sums; /* cell by cell, with the channels together; nullptr until there is a mark */
 } tally;
 
 static inline void add_to_cell(const tally *t, int x, int y, uint64_t ink, size_t mark) {
@@ -106,7 +106,7 @@ static bool add_marks(void *context, size_t first, size_t end) {
     return !zg_cancelled(t->io->cancel);
 }
 
-/* Leaves `*values` NULL if the chunk has no marks. */
+/* Leaves `*values` nullptr if the chunk has no marks. */
 static bool sum_chunk(tally *t, float **values) {
     const pyramid *p = t->of;
     size_t count = (size_t)CHUNK * CHUNK, channels = (size_t)p->public.channels;
@@ -116,7 +116,7 @@ static bool sum_chunk(tally *t, float **values) {
     zg_mark_query query = {.rect = t->around, .take = add_marks, .context = t};
     bool ok = zg_lens_search(&p->key.lens, p->look->marks, &query);
     if (ok && t->sums)
-        ok = (*values = malloc(count * channels * sizeof **values)) != NULL;
+        ok = (*values = malloc(count * channels * sizeof **values)) != nullptr;
     float scale = (float)(p->key.cell * p->key.cell / (t->cell * t->cell) / UNIT);
     for (size_t channel = 0; ok && t->sums && channel < channels; channel++)
         for (size_t i = 0; i < count; i++)
@@ -128,7 +128,7 @@ static bool sum_chunk(tally *t, float **values) {
 
 static void generate_cell(const zg_mark_generator *generator, double x, double y, double size,
                           int channels, float *out) {
-    zg_mark_tone tone = {0};
+    zg_mark_tone tone = {};
     bool inside = x >= generator->low[ZG_X] && x <= generator->high[ZG_X] &&
                   y >= generator->low[ZG_Y] && y <= generator->high[ZG_Y];
     if (inside)
@@ -177,8 +177,8 @@ static zg_status read_chunk(void *context, size_t position, int worker, zg_error
         t.around.low[side] = t.rect.low[side] - t.cell;
         t.around.high[side] = t.rect.high[side] + t.cell;
     }
-    static const float nothing = 0;
-    float *values = NULL;
+    constexpr float nothing = 0;
+    float *values = nullptr;
     bool ok = p->look->marks->generator.tone ? generate_chunk(&t, &values) : sum_chunk(&t, &values);
     zg_status status = zg_check_cancel(r->io->cancel, err);
     if (status == ZG_OK && !ok)
@@ -271,7 +271,7 @@ zg_status zg_density_take(const zg_look *look, const zg_lens *lens, const double
     double side = ldexp(key.cell, SIZE_BITS);
     for (int i = 0; i < 2; i++)
         key.corner[i] = (round(middle[i] / side * 2) - 1) * side / 2;
-    void *item = NULL;
+    void *item = nullptr;
     ZG_TRY(zg_shelf_take(look->densities, &key, (void *)look, &item, err));
     *density = item;
     return ZG_OK;

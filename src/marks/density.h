@@ -10,7 +10,13 @@
 /* A table's channels: mean marks for each square of side `cell`, and if the look has colours, the
  * same times red, green and blue from 0 to 255. A generator's: those of zg_mark_tone, and then, if
  * it has an edge, the share that lies within it. */
-enum { ZG_TONE_GROUND = 0, ZG_TONE_INK = 3, ZG_TONE_RATE = 6, ZG_TONE_INSIDE, ZG_TONE_CHANNELS };
+enum {
+    ZG_TONE_GROUND = 0,
+    ZG_TONE_INK = 3,
+    ZG_TONE_RATE = 6,
+    ZG_TONE_INSIDE = 7,
+    ZG_TONE_CHANNELS = 8
+};
 
 typedef struct {
     zg_image *image; /* its world is the lens's `across` */

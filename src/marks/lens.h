@@ -91,7 +91,7 @@ float zg_lens_mean_ink(const zg_lens *lens, const zg_marks *marks, double pixel_
 typedef struct {
     zg_rect rect;
     double pixel_size; /* marks count if they reach the rectangle at this scale */
-    /* The first rank that is not wanted in a part of the plane. NULL wants all. */
+    /* The first rank that is not wanted in a part of the plane. nullptr wants all. */
     int (*rank_limit)(void *context, const zg_rect *part);
     /* A run of marks, in the order of the index. False stops the search. */
     bool (*take)(void *context, size_t first, size_t end);

@@ -28,7 +28,7 @@ void zg_lines_close(zg_lines *lines) {
     if (lines->file)
         gzclose(lines->file);
     free(lines->rest);
-    *lines = (zg_lines){0};
+    *lines = (zg_lines){};
 }
 
 ZG_VECTORISED static bool ends_in_quotes(const char *text, size_t size) {

@@ -10,7 +10,7 @@ enum { MOST_BRANCHES = 256 };
 
 typedef struct {
     const zg_table *table;
-    const double *keys; /* NULL to keep rows as they are listed */
+    const double *keys; /* nullptr to keep rows as they are listed */
 } ordering;
 
 static int compare_numbers(double a, double b) {
@@ -93,13 +93,13 @@ static zg_status link_track(zg_table *table, uint32_t *rows, size_t count, zg_er
 /* Gathers each track's rows by counting. Until then, `links` holds each row's track. */
 static zg_status link_tracks(zg_table *table, uint32_t *rows, zg_error *err) {
     const double *ids = zg_table_values(table, ZG_ROLE_TRACK);
-    zg_words distinct = {0};
+    zg_words distinct = {};
     bool ok = true;
     for (size_t row = 0; ok && row < table->row_count; row++)
         ok = zg_words_add(&distinct, &(double){ids[row] + 0.0}, sizeof *ids, &table->links[row]);
     size_t tracks = distinct.count;
     zg_words_clear(&distinct);
-    uint32_t *ends = ok ? calloc(tracks + 1, sizeof *ends) : NULL;
+    uint32_t *ends = ok ? calloc(tracks + 1, sizeof *ends) : nullptr;
     if (!ends)
         return zg_out_of_memory(err);
     for (size_t row = 0; row < table->row_count; row++)

@@ -96,7 +96,7 @@ static zg_status paint_by_category(zg_look *look, const look_key *key, int field
                                    zg_categories *categories, zg_error *err) {
     size_t rows = look->marks->table.row_count;
     uint32_t *words = malloc((rows + 1) * sizeof *words);
-    zg_paint *paints = NULL;
+    zg_paint *paints = nullptr;
     zg_status status = words ? zg_categories_list(look->marks, field, categories, words, err)
                              : zg_out_of_memory(err);
     if (status == ZG_OK && field == key->filter_field)
@@ -165,7 +165,7 @@ zg_status zg_look_take(const zg_marks *marks, const zg_mark_style *style, const 
     memset(&key, 0, sizeof key);
     ZG_TRY(choose_coloring(marks, style, map, &key, err));
     ZG_TRY(choose_filter(marks, style, &key, err));
-    void *item = NULL;
+    void *item = nullptr;
     ZG_TRY(zg_shelf_take(marks->looks, &key, (void *)marks, &item, err));
     *look = item;
     return ZG_OK;

@@ -41,7 +41,7 @@ typedef struct {
     int field;                    /* that it colours by */
     double range[2];              /* by value */
     zg_categories colors, filter; /* the second only if it filters by another field */
-    zg_paint *paints;             /* for each mark; NULL if all are shown, and alike */
+    zg_paint *paints;             /* for each mark; nullptr if all are shown, and alike */
     int64_t shown;
     zg_shelf *crowds, *densities; /* what is derived from it in turn */
 } zg_look;

@@ -153,7 +153,7 @@ static zg_status build(zg_marks *marks, const zg_io *io, zg_error *err) {
 /* Takes the table, which a reader filled with the result `status`. */
 static zg_status finish(zg_status status, zg_table *table, const zg_io *io, zg_marks **marks,
                         zg_error *err) {
-    zg_marks *made = status == ZG_OK ? calloc(1, sizeof *made) : NULL;
+    zg_marks *made = status == ZG_OK ? calloc(1, sizeof *made) : nullptr;
     if (!made) {
         zg_table_clear(table);
         return status == ZG_OK ? zg_out_of_memory(err) : status;
@@ -170,7 +170,7 @@ static zg_status finish(zg_status status, zg_table *table, const zg_io *io, zg_m
 zg_status zg_marks_read(int file, zg_marks_format format, const zg_mark_reading *reading,
                         const zg_io *io, zg_marks **marks, zg_error *err) {
     const zg_mark_reading usual = {.decimal = -1};
-    zg_table table = {0};
+    zg_table table = {};
     reading = reading ? reading : &usual;
     zg_status status = format == ZG_MARKS_NPY
                            ? zg_table_read_npy(file, reading->columns, &table, err)
@@ -198,7 +198,7 @@ zg_status zg_marks_open(const char *path, const zg_mark_reading *reading, const 
 zg_status zg_marks_from_columns(const zg_mark_column *columns, size_t column_count,
                                 size_t row_count, const zg_io *io, zg_marks **marks,
                                 zg_error *err) {
-    zg_table table = {0};
+    zg_table table = {};
     zg_status status = zg_table_from_columns(columns, column_count, row_count, &table, err);
     return finish(status, &table, io, marks, err);
 }
@@ -258,7 +258,7 @@ void zg_marks_close(zg_marks **marks) {
     free((void *)closing->info.fields);
     free((void *)closing->info.times);
     free(closing);
-    *marks = NULL;
+    *marks = nullptr;
 }
 
 const zg_marks_info *zg_marks_about(const zg_marks *marks) {

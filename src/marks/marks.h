@@ -23,7 +23,7 @@ typedef struct {
     bool has_strokes;
     char unit[ZG_NAME_SIZE]; /* if the source names one */
     int64_t time_count;      /* 0 without a time column */
-    const double *times;     /* of each time point; NULL if times are frame numbers */
+    const double *times;     /* of each time point; nullptr if times are frame numbers */
     size_t field_count;
     const zg_mark_field *fields; /* every column, coordinates included */
 } zg_marks_info;
@@ -37,7 +37,7 @@ static inline bool zg_marks_is_file(const char *address) {
     return zg_marks_format_of(address) != ZG_MARKS_UNKNOWN;
 }
 
-/* Reads and indexes a file; one of an unknown format is read as CSV. `reading` may be NULL. */
+/* Reads and indexes a file; one of an unknown format is read as CSV. `reading` may be nullptr. */
 zg_status zg_marks_open(const char *path, const zg_mark_reading *reading, const zg_io *io,
                         zg_marks **marks, zg_error *err);
 

@@ -20,7 +20,7 @@ typedef struct {
 /* What follows "'key':" in the header's dictionary; "" if the key is not there. */
 static const char *value_of(const char *header, const char *key) {
     const char *at = strstr(header, key);
-    at = at ? strchr(at, ':') : NULL;
+    at = at ? strchr(at, ':') : nullptr;
     return at ? at + 1 + strspn(at + 1, " '\"") : "";
 }
 
@@ -40,7 +40,7 @@ static zg_status read_type(const char *text, layout *array, zg_error *err) {
 }
 
 static zg_status read_shape(const char *text, layout *array, zg_error *err) {
-    char *at = NULL;
+    char *at = nullptr;
     if (*text == '(') {
         array->rows = strtoull(text + 1, &at, 10);
         array->width = strtoull(at + strspn(at, "L,"), &at, 10);
@@ -52,7 +52,7 @@ static zg_status read_shape(const char *text, layout *array, zg_error *err) {
 }
 
 static zg_status read_layout(int file, layout *array, zg_error *err) {
-    unsigned char start[LONGEST_HEADER + 1] = {0};
+    unsigned char start[LONGEST_HEADER + 1] = {};
     struct stat about;
     ssize_t got = pread(file, start, LONGEST_HEADER, 0);
     if (got < 0 || fstat(file, &about) != 0)
@@ -114,7 +114,7 @@ static zg_status read_batch(int file, const layout *array, char *buffer, zg_tabl
 
 zg_status zg_table_read_npy(int file, const char *choices, zg_table *table, zg_error *err) {
     static const char *const names[] = {"z", "y", "x"};
-    layout array = {0};
+    layout array = {};
     ZG_TRY(read_layout(file, &array, err));
     ZG_TRY(zg_table_start(table, names + 3 - array.width, array.width, err));
     ZG_TRY(zg_table_assign_roles(table, choices, err));

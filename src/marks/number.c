@@ -46,7 +46,7 @@ static double scale_slowly(const char *first, const char *end, int exponent) {
         if (is_digit(*first))
             text[used++] = *first;
     snprintf(text + used, sizeof text - used, "e%d", exponent);
-    return strtod(text, NULL);
+    return strtod(text, nullptr);
 }
 
 static bool read_exponent(const char *at, const char *end, int *exponent) {
@@ -54,7 +54,8 @@ static bool read_exponent(const char *at, const char *end, int *exponent) {
         return true;
     if (*at != 'e' && *at != 'E')
         return false;
-    bool negative = ++at < end && *at == '-';
+    at++;
+    bool negative = at < end && *at == '-';
     at += at < end && (*at == '-' || *at == '+');
     uint64_t digits = 0;
     if (at == end || end - at > 4 || read_digits(at, end, &digits) != end)

@@ -2,7 +2,6 @@
 #ifndef ZG_MARKS_NUMBER_H
 #define ZG_MARKS_NUMBER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum {

@@ -18,7 +18,7 @@ enum {
 typedef struct {
     const zg_marks *marks;
     const zg_io *io;
-    const double *values[4]; /* x, y, z, t; NULL for those that are missing */
+    const double *values[4]; /* x, y, z, t; nullptr for those that are missing */
     uint32_t *rows, *spare;  /* `spare` ends as the leaves' starts */
     uint16_t *keys;          /* and these as the ranks */
 } sorter;
@@ -64,7 +64,7 @@ static void sort_items(uint64_t *items, size_t count, zg_table *table) {
         return;
     }
     uint64_t spread[LEAF];
-    uint16_t starts[257] = {0};
+    uint16_t starts[257] = {};
     for (size_t i = 0; i < count; i++)
         starts[(items[i] >> 56) + 1]++;
     for (int i = 1; i < 256; i++)
@@ -243,7 +243,7 @@ static zg_status split(run *r, zg_error *err) {
         measure(r);
     if (r->count <= LEAF || !lay_grid(r, axis_of_bit))
         return make_leaf(r->sorter, r->first, r->count, err);
-    zg_pool *pool = r->count > SLICE ? r->sorter->io->pool : NULL;
+    zg_pool *pool = r->count > SLICE ? r->sorter->io->pool : nullptr;
     r->ends = calloc(((size_t)1 << r->bits) + 1, sizeof *r->ends);
     zg_status status = r->ends && number_cells(r, axis_of_bit) ? ZG_OK : zg_out_of_memory(err);
     if (status == ZG_OK)

@@ -32,7 +32,7 @@ void zg_painter_clear(zg_painter *p) {
     free(p->canvas);
     free(p->base);
     free(p->splats);
-    *p = (zg_painter){0};
+    *p = (zg_painter){};
 }
 
 static float depth_of(const zg_splat *splat) {
@@ -79,7 +79,7 @@ static void draw_farthest(zg_painter *p, size_t count) {
     p->failed |= !keys;
     for (uint32_t i = 0; keys && i < p->count; i++)
         keys[i] = (sort_key){p->splats[i].id, depth_of(&p->splats[i]), i};
-    const sort_key *sorted = keys ? sort_keys(keys, p->count) : NULL;
+    const sort_key *sorted = keys ? sort_keys(keys, p->count) : nullptr;
     for (size_t i = 0; keys && i < count; i++) {
         zg_splat *splat = &p->splats[sorted[i].place];
         zg_canvas_draw(p->canvas, splat, 1);
@@ -124,7 +124,7 @@ static void make_room(zg_painter *p) {
 static inline zg_splat *next_splat(zg_painter *p) {
     if (p->count == p->capacity)
         make_room(p);
-    return p->failed ? NULL : &p->splats[p->count++];
+    return p->failed ? nullptr : &p->splats[p->count++];
 }
 
 static inline double to_tile(const zg_painter *p, int side, double place) {
@@ -161,8 +161,8 @@ static void set_end(zg_splat *splat, int end, const zg_shape *shape, double alon
     splat->behind[end] = shape->behind[0] + (shape->behind[last] - shape->behind[0]) * (float)along;
 }
 
-static inline __attribute__((always_inline)) float weight_of(const zg_painter *p, size_t mark,
-                                                             float x, float y) {
+[[gnu::always_inline]] static inline float weight_of(const zg_painter *p, size_t mark, float x,
+                                                     float y) {
     const zg_mark_pass *pass = p->pass;
     int rank = pass->marks->index.ranks[mark];
     if (!pass->keep.values || rank == 0)
@@ -195,7 +195,7 @@ static void add_shape(zg_painter *p, zg_shape *shape, size_t mark) {
         pieces += (int)fmin(sqrt(dx * dx + dy * dy) / ZG_STROKE_PIECE, ZG_TILE);
     }
     for (int piece = 0; piece < pieces; piece++) {
-        zg_splat made = {.is_stroke = last}, *splat = NULL;
+        zg_splat made = {.is_stroke = last}, *splat = nullptr;
         for (int end = 0; end <= last; end++) {
             set_end(&made, end, shape, (double)(piece + end) / pieces);
             made.weight[end] = weight_of(p, mark, made.x[end], made.y[end]);
@@ -357,7 +357,7 @@ static void add_generated(void *sink, const zg_mark *mark) {
         fit_point(&made);
     else
         fit_stroke(&made, mark->bend);
-    zg_splat *splat = reaches_canvas(p->canvas, &made) ? next_splat(p) : NULL;
+    zg_splat *splat = reaches_canvas(p->canvas, &made) ? next_splat(p) : nullptr;
     if (splat)
         *splat = made;
 }

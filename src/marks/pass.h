@@ -15,7 +15,7 @@ enum { ZG_STROKE_PIECE = 16 };
 
 /* Samples about the view. Sample j is centred on lattice pixel step * j + (step - 1) / 2. */
 typedef struct {
-    float *values; /* channel by channel; NULL if there are none */
+    float *values; /* channel by channel; nullptr if there are none */
     int64_t first[2];
     int size[2], channels;
 } zg_field;
@@ -38,7 +38,7 @@ typedef struct {
     zg_tone_curve curve;
 } zg_mark_pass;
 
-/* What one thread needs to draw tiles of a pass. Start from `zg_painter painter = {0}`. */
+/* What one thread needs to draw tiles of a pass. Start from `zg_painter painter = {}`. */
 typedef struct zg_painter {
     const zg_mark_pass *pass;
     int64_t origin[2]; /* the tile's first pixel on the lattice */

@@ -169,7 +169,7 @@ static zg_status apply_choices(zg_table *table, const char *choices, zg_error *e
     char name[ZG_NAME_SIZE];
     for (int role = 0; *choices;) {
         ZG_TRY(next_choice(&choices, &role, name, err));
-        char *end = NULL;
+        char *end = nullptr;
         long number = strtol(name, &end, 10);
         int column = zg_table_find(table, name);
         if (column < 0 && !*end && number >= 1 && (size_t)number <= table->column_count)

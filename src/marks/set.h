@@ -31,7 +31,7 @@ struct zg_marks {
     zg_mark_generator generator; /* if it has `generate`, the table and the index are empty */
     zg_table table;              /* in the order of the index */
     zg_index index;
-    const double *at[3], *times, *radii; /* the table's columns; NULL for those it lacks */
+    const double *at[3], *times, *radii; /* the table's columns; nullptr for those it lacks */
     double mean_radius, mean_length;     /* the second over all marks, points too */
     double stroke_share;
     zg_shelf *looks;

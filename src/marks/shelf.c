@@ -21,7 +21,7 @@ zg_shelf *zg_shelf_new(const zg_shelf_kind *kind) {
     zg_shelf *shelf = calloc(1, sizeof *shelf);
     if (shelf) {
         shelf->kind = kind;
-        pthread_mutex_init(&shelf->lock, NULL);
+        pthread_mutex_init(&shelf->lock, nullptr);
     }
     return shelf;
 }

@@ -15,7 +15,7 @@ typedef struct {
     void (*discard)(void *item);
 } zg_shelf_kind;
 
-/* NULL if out of memory. */
+/* nullptr if out of memory. */
 zg_shelf *zg_shelf_new(const zg_shelf_kind *kind);
 void zg_shelf_close(zg_shelf *shelf);
 

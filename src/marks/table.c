@@ -52,7 +52,7 @@ void zg_table_clear(zg_table *table) {
     }
     free(table->columns);
     free(table->links);
-    *table = (zg_table){0};
+    *table = (zg_table){};
 }
 
 void zg_table_list_columns(const zg_table *table, char *out, size_t capacity) {

@@ -38,7 +38,7 @@ typedef struct {
     int role[ZG_ROLE_COUNT]; /* columns; -1 for none */
     char unit[ZG_NAME_SIZE];
     /* The row that a stroke joins each row to: itself at the root of strokes, and ZG_NO_LINK for a
-     * point. NULL if all are points. */
+     * point. nullptr if all are points. */
     uint32_t *links;
 } zg_table;
 
@@ -50,9 +50,9 @@ zg_status zg_table_reserve(zg_table *table, size_t rows, zg_error *err);
 
 void zg_table_clear(zg_table *table);
 
-/* NULL if no column has the role. */
+/* nullptr if no column has the role. */
 static inline double *zg_table_values(const zg_table *table, int role) {
-    return table->role[role] < 0 ? NULL : table->columns[table->role[role]].values;
+    return table->role[role] < 0 ? nullptr : table->columns[table->role[role]].values;
 }
 
 /* Whether every row needs a number in this role's column. */

@@ -7,7 +7,7 @@
 
 enum { SAMPLES = ZG_TILE / ZG_TONE_STEP + 2 }; /* along a tile's side, and one beyond each end */
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 #define EACH_PIXEL for (int i = 0; i < ZG_TILE; i++)
 
 /* The ink of a table's dropped marks: their count over each pixel, and their summed colour. It is
@@ -17,7 +17,7 @@ struct zg_base {
     float rows[SAMPLES][4][ZG_TILE];
 };
 
-_Static_assert(ZG_TONE_STEP == 2 && ZG_KEEP_STEP == 8, "the weights below are for these steps");
+static_assert(ZG_TONE_STEP == 2 && ZG_KEEP_STEP == 8, "the weights below are for these steps");
 
 /* The dropped share at each sample of a row; the first sample is at pixel -1.5. */
 INLINE void find_dropped(const zg_painter *p, int row, float dropped[SAMPLES]) {
@@ -49,7 +49,7 @@ INLINE bool fill_base_row(const zg_painter *p, int row, float out[4][ZG_TILE]) {
         memset(out, 0, (size_t)tone->channels * sizeof *out);
         return false;
     }
-    float gain[SAMPLES], samples[SAMPLES] = {0};
+    float gain[SAMPLES], samples[SAMPLES] = {};
     find_dropped(p, row, gain);
     for (int channel = 0; channel < tone->channels; channel++) {
         const float *in = tone->values + ((int64_t)channel * tone->size[1] + top) * tone->size[0];

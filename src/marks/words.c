@@ -103,5 +103,5 @@ void zg_words_clear(zg_words *words) {
     free(words->bytes);
     free(words->starts);
     free(words->slots);
-    *words = (zg_words){0};
+    *words = (zg_words){};
 }

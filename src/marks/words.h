@@ -1,8 +1,7 @@
-/* A set of byte strings, numbered in order of arrival. Start from `zg_words words = {0}`. */
+/* A set of byte strings, numbered in order of arrival. Start from `zg_words words = {}`. */
 #ifndef ZG_MARKS_WORDS_H
 #define ZG_MARKS_WORDS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -67,7 +67,7 @@ uint64_t zg_journal_checksum(const void *pixels, size_t size) {
 
 static zg_status seal(const zg_journal *journal, int64_t frame, const zg_scene *scene,
                       uint64_t checksum, uint64_t *out, zg_error *err) {
-    char *json = NULL, path[PATH_MAX];
+    char *json = nullptr, path[PATH_MAX];
     ZG_TRY(zg_scene_to_json(scene, &json, err));
     zg_numbered_path(journal->names, frame, path);
     *out = hash_identity(hash_text(journal->setting ^ checksum, json), path) | 1;

@@ -1,5 +1,6 @@
 #include "movie/motion.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,9 +20,10 @@ static bool find_in_image(const zg_scene *scene, const zg_layer *layer, const ch
     bool is_time = axis == layer->image->time_axis;
     layer = is_time ? zg_scene_clock(scene) : layer;
     axis = is_time ? layer->image->time_axis : axis;
+    assert(axis >= 0);
     const zg_axis *own = &layer->image->axes[axis];
     *found = (zg_play_axis){own->name, zg_image_size(layer->image, axis), is_time, own->step,
-                            is_time ? layer->times : NULL};
+                            is_time ? layer->times : nullptr};
     return true;
 }
 
@@ -32,7 +34,7 @@ static zg_status find_axis(const zg_scene *scene, const char *name, zg_play_axis
         if (layer->image && find_in_image(scene, layer, name, found))
             return ZG_OK;
     for (const zg_layer *layer = scene->layers; layer < end && !strcasecmp(name, "t"); layer++) {
-        const zg_marks_info *marks = layer->mark_set ? zg_marks_about(layer->mark_set) : NULL;
+        const zg_marks_info *marks = layer->mark_set ? zg_marks_about(layer->mark_set) : nullptr;
         if (marks && marks->time_count > 0) {
             *found = (zg_play_axis){"t", marks->time_count, true, 1, marks->times};
             return ZG_OK;

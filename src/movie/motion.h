@@ -38,8 +38,8 @@ typedef struct {
     bool stretched; /* the keyframes are spread over a given number of frames */
 } zg_timeline;
 
-/* `keyframes` is a parsed keyframe file, whose paths count from `folder`; both may be NULL. Close
- * the timeline even after a failure. */
+/* `keyframes` is a parsed keyframe file, whose paths count from `folder`; both may be nullptr.
+ * Close the timeline even after a failure. */
 zg_status zg_timeline_open(const zg_scene *scene, const zg_motion *motion, json_object *keyframes,
                            const char *folder, zg_cancel *cancel, zg_timeline *timeline,
                            zg_error *err);

@@ -14,7 +14,7 @@ zg_status zg_numbered_parse(const char *pattern, zg_numbered *names, zg_error *e
     for (const char *at = pattern; *at; at++) {
         size_t figures = *at == '%' ? strspn(at + 1, "0123456789") : 0;
         if (*at == '%' && figures <= 3 && at[1 + figures] == 'd' && !strchr(at, '/')) {
-            names->digits = (int)strtol(at + 1, NULL, 10);
+            names->digits = (int)strtol(at + 1, nullptr, 10);
             numbers++;
             at += 1 + figures;
             out = names->after;

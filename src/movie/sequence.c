@@ -33,7 +33,8 @@ struct writer {
     zg_video video;
     zg_numbered names;
     zg_journal journal;
-    bool *kept; /* from the plan's first frame: those of an earlier run. NULL if there are none */
+    bool
+        *kept; /* from the plan's first frame: those of an earlier run. nullptr if there are none */
     int64_t kept_count;
 
     slot slots[MOST_SLOTS];
@@ -100,8 +101,8 @@ static zg_status encode(void *context, zg_error *err) {
 /* A failure here comes up again, and is reported, when the frame is drawn. */
 static zg_status load(void *context, zg_error *err) {
     writer *self = context;
-    return zg_renderer_load(self->plan.renderer, self->loading, NULL, NULL, &self->stop_loading,
-                            err);
+    return zg_renderer_load(self->plan.renderer, self->loading, nullptr, nullptr,
+                            &self->stop_loading, err);
 }
 
 static int64_t next_missing(const writer *self, int64_t index) {
@@ -113,7 +114,7 @@ static int64_t next_missing(const writer *self, int64_t index) {
 static zg_status run_frames(writer *self, zg_error *err) {
     zg_meter meter = self->plan.meter;
     zg_meter_start(&meter, "frames", self->plan.stop - self->plan.first, self->kept_count);
-    slot *before = NULL;
+    slot *before = nullptr;
     int64_t index = next_missing(self, self->plan.first);
     for (int64_t turn = 0; index < self->plan.stop; turn++) {
         slot *frame = &self->slots[turn % self->slot_count];
@@ -140,7 +141,7 @@ static zg_status run_frames(writer *self, zg_error *err) {
 
 /* A frame and its encoded form take room from the budget's share for buffers. */
 static int count_slots(const writer *self) {
-    size_t room = zg_renderer_io(self->plan.renderer, NULL).buffer_bytes;
+    size_t room = zg_renderer_io(self->plan.renderer, nullptr).buffer_bytes;
     size_t fit = room / (2 * frame_bytes(self, self->plan.timeline->scene) + 1);
     int useful = self->format == ZG_FORMAT_MP4 ? 2 : 2 + zg_pool_size(self->pool) / 4;
     return (int)ZG_CLAMP(fit, 1, (size_t)ZG_MIN(useful, MOST_SLOTS));
@@ -168,7 +169,7 @@ static zg_status run_pipeline(writer *self, zg_error *err) {
 }
 
 static zg_status find_finished_frames(writer *self, int64_t *last, zg_error *err) {
-    zg_scene *scene = NULL;
+    zg_scene *scene = nullptr;
     zg_status status = ZG_OK;
     for (int64_t index = self->plan.first; index < self->plan.stop && status == ZG_OK; index++) {
         uint64_t checksum = 0;
@@ -217,7 +218,7 @@ static zg_status resume(writer *self, zg_error *err) {
         if (self->kept[i])
             ZG_TRY(zg_journal_strike(&self->journal, self->plan.first + i, err));
     free(self->kept);
-    self->kept = NULL;
+    self->kept = nullptr;
     self->kept_count = 0;
     return ZG_OK;
 }
@@ -259,7 +260,7 @@ static zg_status write_video(writer *self, zg_error *err) {
 }
 
 zg_status zg_sequence_write(const zg_sequence *sequence, zg_error *err) {
-    writer self = {.plan = *sequence, .pool = zg_renderer_io(sequence->renderer, NULL).pool};
+    writer self = {.plan = *sequence, .pool = zg_renderer_io(sequence->renderer, nullptr).pool};
     ZG_TRY(zg_format_of(sequence->output, &self.format, err));
     if (sequence->supply && self.format != ZG_FORMAT_MP4)
         return zg_fail(err, ZG_ERR_USAGE, "frames from elsewhere can only go into an .mp4");

@@ -17,7 +17,7 @@ static void *serve(void *argument) {
         pthread_cond_broadcast(&stage->changed);
     }
     pthread_mutex_unlock(&stage->lock);
-    return NULL;
+    return nullptr;
 }
 
 void zg_stage_open(zg_stage *stage, zg_stage_job *job, void *context) {
@@ -28,8 +28,8 @@ void zg_stage_open(zg_stage *stage, zg_stage_job *job, void *context) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    stage->started = pthread_create(&stage->thread, NULL, serve, stage) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    stage->started = pthread_create(&stage->thread, nullptr, serve, stage) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 static void announce(zg_stage *stage, bool *flag) {
@@ -43,7 +43,7 @@ void zg_stage_close(zg_stage *stage) {
     if (!stage->started)
         return;
     announce(stage, &stage->closing);
-    pthread_join(stage->thread, NULL);
+    pthread_join(stage->thread, nullptr);
     stage->started = false;
 }
 

@@ -137,7 +137,7 @@ zg_status zg_ome_axes_parse(json_object *list, zg_ome_axes *axes, zg_error *err)
     if (count > ZG_MAX_RANK)
         return zg_fail(err, ZG_ERR_LIMIT, "there are %zu axes; the limit is %d", count,
                        ZG_MAX_RANK);
-    axis_kind kinds[ZG_MAX_RANK] = {0};
+    axis_kind kinds[ZG_MAX_RANK] = {};
     *axes = (zg_ome_axes){.rank = (int)count};
     for (int i = 0; i < axes->rank; i++) {
         json_object *entry = zg_json_at(list, (size_t)i);
@@ -155,13 +155,13 @@ zg_status zg_ome_axes_parse(json_object *list, zg_ome_axes *axes, zg_error *err)
 }
 
 void zg_ome_axes_of_array(const zg_array_info *array, zg_ome_axes *axes) {
-    axis_kind kinds[ZG_MAX_RANK] = {0};
+    axis_kind kinds[ZG_MAX_RANK] = {};
     *axes = (zg_ome_axes){.rank = array->rank};
     for (int i = 0; i < array->rank; i++) {
         const char *name = array->dimension_names[i];
         if (name && zg_ome_axis_named(axes, name) < 0)
             zg_ome_copy_text(axes->axis[i].name, ZG_NAME_SIZE, name);
-        kinds[i] = kind_of(&axes->axis[i], NULL);
+        kinds[i] = kind_of(&axes->axis[i], nullptr);
     }
     assign_roles(axes, kinds);
     name_the_nameless(axes);

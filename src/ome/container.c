@@ -21,7 +21,7 @@ static zg_status node_at(const zg_ome_reader *reader, const zg_node *parent, con
 
 static zg_status prefetch_series(const zg_ome_reader *reader, const zg_node *node, size_t first,
                                  size_t end, zg_error *err) {
-    zg_names paths = {0};
+    zg_names paths = {};
     zg_status status = zg_ome_add_path(&paths, node->path, "OME", err);
     for (size_t i = first; status == ZG_OK && i < end; i++) {
         char name[ZG_NAME_SIZE];
@@ -37,7 +37,7 @@ static zg_status prefetch_series(const zg_ome_reader *reader, const zg_node *nod
 /* Those that the group "OME" lists, or else 0, 1 and so on until one is absent. */
 static zg_status list_series(const zg_ome_reader *reader, const zg_node *node, zg_names *names,
                              zg_error *err) {
-    const zg_node *child = NULL;
+    const zg_node *child = nullptr;
     char name[ZG_KEY_SIZE];
     ZG_TRY(prefetch_series(reader, node, 0, SERIES_AT_ONCE, err));
     ZG_TRY(node_at(reader, node, "OME", &child, err));
@@ -62,7 +62,7 @@ static zg_status list_series(const zg_ome_reader *reader, const zg_node *node, z
 static zg_status list_elements(const zg_ome_reader *reader, const zg_node *node, const char *folder,
                                zg_names *names, zg_error *err) {
     char path[ZG_KEY_SIZE];
-    zg_names elements = {0};
+    zg_names elements = {};
     ZG_TRY(zg_path_join(node->path, folder, path, err));
     zg_status status = zg_ome_labels_list(reader, path, &elements, err);
     for (size_t i = 0; status == ZG_OK && i < elements.count; i++)
@@ -86,7 +86,7 @@ static bool is_image(const zg_node *node) {
 /* Sorts the children of `group` into images and further groups. Broken ones are passed over. */
 static zg_status sort_children(const zg_ome_reader *reader, const char *group, zg_names *images,
                                zg_names *groups, size_t *searched, zg_error *err) {
-    zg_names children = {0}, paths = {0};
+    zg_names children = {}, paths = {};
     zg_status status = zg_zarr_children(reader->zarr, group, reader->io, &children, err);
     for (size_t i = 0; status == ZG_OK && i < children.count && *searched < MAX_SEARCHED;
          i++, ++*searched)
@@ -94,9 +94,9 @@ static zg_status sort_children(const zg_ome_reader *reader, const char *group, z
     if (status == ZG_OK)
         status = zg_ome_prefetch(reader, &paths, err);
     for (size_t i = 0; status == ZG_OK && i < paths.count; i++) {
-        const zg_node *child = NULL;
+        const zg_node *child = nullptr;
         const char *path = paths.items[i];
-        if (zg_zarr_node(reader->zarr, path, reader->io, &child, NULL) != ZG_OK)
+        if (zg_zarr_node(reader->zarr, path, reader->io, &child, nullptr) != ZG_OK)
             continue;
         if (is_image(child) || child->kind == ZG_NODE_GROUP)
             status = zg_names_add(is_image(child) ? images : groups, path, strlen(path), err);
@@ -108,7 +108,7 @@ static zg_status sort_children(const zg_ome_reader *reader, const char *group, z
 
 /* The images at the least depth that has any. */
 static zg_status search_group(const zg_ome_reader *reader, zg_names *names, zg_error *err) {
-    zg_names groups = {0};
+    zg_names groups = {};
     size_t searched = 0, next = 0;
     zg_status status = zg_names_add(&groups, "", 0, err);
     for (int depth = 0; depth < MAX_DEPTH && names->count == 0; depth++)
@@ -121,8 +121,8 @@ static zg_status search_group(const zg_ome_reader *reader, zg_names *names, zg_e
 /* Early SpatialData stores have no attribute that says so. */
 static zg_status is_spatial_data(const zg_ome_reader *reader, const zg_node *node, bool *is,
                                  zg_error *err) {
-    const zg_node *images = NULL;
-    *is = zg_ome_get(node, "spatialdata_attrs") != NULL;
+    const zg_node *images = nullptr;
+    *is = zg_ome_get(node, "spatialdata_attrs") != nullptr;
     if (*is)
         return ZG_OK;
     ZG_TRY(node_at(reader, node, "images", &images, err));
@@ -154,14 +154,14 @@ static zg_status list_members(const zg_ome_reader *reader, const zg_node *node, 
     return search_group(reader, names, err);
 }
 
-/* By its path or the last part of it. NULL if the address picks none. */
+/* By its path or the last part of it. nullptr if the address picks none. */
 static const char *find_chosen(const zg_ome_reader *reader, const zg_names *names) {
     for (size_t i = 0; i < 2 * names->count; i++) {
         const char *name = names->items[i % names->count], *slash = strrchr(name, '/');
         if (zg_ome_chosen(reader, i >= names->count && slash ? slash + 1 : name))
             return name;
     }
-    return NULL;
+    return nullptr;
 }
 
 static zg_status pick(const zg_ome_reader *reader, const zg_node *node, const zg_names *names,
@@ -192,9 +192,9 @@ static zg_status pick(const zg_ome_reader *reader, const zg_node *node, const zg
 
 zg_status zg_ome_container_pick(const zg_ome_reader *reader, const zg_node *node,
                                 zg_ome_member *member, zg_error *err) {
-    zg_names names = {0};
+    zg_names names = {};
     bool ordered = false;
-    *member = (zg_ome_member){0};
+    *member = (zg_ome_member){};
     zg_status status = list_members(reader, node, &names, member, &ordered, err);
     if (status == ZG_OK)
         status = pick(reader, node, &names, ordered, member, err);

@@ -12,7 +12,7 @@ static bool read_color(const char *text, uint8_t color[3]) {
     size_t length = strlen(text);
     if (strspn(text, "0123456789abcdefABCDEF") != length || (length != 6 && length != 8))
         return false;
-    unsigned long rgb = strtoul(text, NULL, 16) >> (length == 8 ? 8 : 0);
+    unsigned long rgb = strtoul(text, nullptr, 16) >> (length == 8 ? 8 : 0);
     for (int i = 0; i < 3; i++)
         color[i] = (uint8_t)(rgb >> (16 - 8 * i));
     return rgb != 0; /* black would hide the channel */

@@ -21,7 +21,7 @@ void zg_image_list_clear(zg_image_list *list) {
     for (size_t i = 0; i < list->count; i++)
         zg_image_close(&list->images[i]);
     free((void *)list->images);
-    *list = (zg_image_list){0};
+    *list = (zg_image_list){};
 }
 
 /* From a level's voxels to level 0's. */
@@ -109,7 +109,7 @@ static float depth_inside(const zg_box *faces, const double at[3]) {
 }
 
 static void paint(const excerpt *part, canvas *target) {
-    int64_t reversed[3] = {target->size[ZG_Z], target->size[ZG_Y], target->size[ZG_X]}, at[3] = {0};
+    int64_t reversed[3] = {target->size[ZG_Z], target->size[ZG_Y], target->size[ZG_X]}, at[3] = {};
     size_t next = 0;
     do {
         double voxel[3], in_tile[3];
@@ -167,7 +167,7 @@ static bool find_excerpt(const zg_image *image, int level, const zg_image *tile,
 static zg_status add_tile(const zg_image *image, int level, const zg_image *tile, const zg_io *io,
                           canvas *target, zg_error *err) {
     excerpt part;
-    zg_region region = {0};
+    zg_region region = {};
     int tile_level = 0;
     if (!find_excerpt(image, level, tile, target, &part, &tile_level, &region))
         return ZG_OK;
@@ -201,7 +201,7 @@ static zg_status read_chunk(void *context, size_t position, int worker, zg_error
     zg_affine to_base = level_map(image, job->level);
     canvas target = {.region = zg_region_of_chunk(image, job->level, &job->batch->chunks[position]),
                      .to_world = zg_affine_then(&to_base, &image->to_world)};
-    zg_chunk chunk = {0};
+    zg_chunk chunk = {};
     size_t count = 1;
     (void)worker;
     for (int space = 0; space < 3; space++) {
@@ -246,10 +246,11 @@ static void close_fused(void *state) {
     free(state);
 }
 
-static const zg_chunk_source fused_source = {read_fused, NULL, close_fused};
+static const zg_chunk_source fused_source = {read_fused, nullptr, close_fused};
 
 const zg_image *zg_fused_first_tile(const zg_image *image) {
-    return image->source == &fused_source ? ((const fused *)image->state)->tiles.images[0] : NULL;
+    return image->source == &fused_source ? ((const fused *)image->state)->tiles.images[0]
+                                          : nullptr;
 }
 
 static bool is_like(const zg_image *tile, const zg_image *first) {
@@ -315,14 +316,14 @@ static void lay_out(const zg_image *first, const zg_box *extent, zg_image *image
 
 zg_status zg_fused_open(zg_image_list *tiles, zg_image **image, zg_error *err) {
     fused *scene = malloc(sizeof *scene);
-    *image = scene ? zg_image_new() : NULL;
+    *image = scene ? zg_image_new() : nullptr;
     if (!*image) {
         free(scene);
         zg_image_list_clear(tiles);
         return zg_out_of_memory(err);
     }
     *scene = (fused){*image, *tiles};
-    *tiles = (zg_image_list){0};
+    *tiles = (zg_image_list){};
     (*image)->source = &fused_source;
     (*image)->state = scene;
     const zg_image *first = scene->tiles.images[0];

@@ -18,7 +18,7 @@ void zg_image_list_clear(zg_image_list *list);
 /* Takes what is in `tiles`, also on failure. They must be stored images with the same channels. */
 zg_status zg_fused_open(zg_image_list *tiles, zg_image **image, zg_error *err);
 
-/* NULL for an image of any other kind. */
+/* nullptr for an image of any other kind. */
 const zg_image *zg_fused_first_tile(const zg_image *image);
 
 #endif

@@ -25,7 +25,8 @@ zg_status zg_graph_add(zg_graph *graph, const zg_node *node, json_object *owner,
         return zg_out_of_memory(err);
     graph->edges = more_edges;
 
-    json_object *intrinsic = zg_json_get(owner, "datasets") ? zg_multiscale_intrinsic(owner) : NULL;
+    json_object *intrinsic =
+        zg_json_get(owner, "datasets") ? zg_multiscale_intrinsic(owner) : nullptr;
     for (size_t i = 0; i < zg_json_count(systems); i++) {
         json_object *system = zg_json_at(systems, i);
         const char *name = zg_json_text(zg_json_get(system, "name"));
@@ -60,9 +61,9 @@ static int find_end(const zg_graph *graph, const zg_graph_edge *edge, const char
     const char *name = zg_transform_end_name(edge->transform, key);
     int own = name && !relative ? zg_graph_find(graph, edge->path, name) : -1;
     char path[ZG_KEY_SIZE];
-    if (own >= 0 || zg_ome_path(edge->path, relative ? relative : end, key, path, NULL) != ZG_OK)
+    if (own >= 0 || zg_ome_path(edge->path, relative ? relative : end, key, path, nullptr) != ZG_OK)
         return own;
-    return zg_graph_find(graph, path, relative ? name : NULL);
+    return zg_graph_find(graph, path, relative ? name : nullptr);
 }
 
 void zg_graph_link(zg_graph *graph) {
@@ -79,8 +80,8 @@ static zg_status cross(const zg_graph *graph, const zg_graph_edge *edge, int fro
     zg_ome_axes axes[2];
     for (int end = 0; end < 2; end++)
         ZG_TRY(zg_ome_axes_parse(graph->systems[edge->ends[end]].axes, &axes[end], err));
-    json_object *stated_inverse = from == 1 ? zg_json_get(edge->transform, "inverse") : NULL;
-    int input = stated_inverse != NULL;
+    json_object *stated_inverse = from == 1 ? zg_json_get(edge->transform, "inverse") : nullptr;
+    int input = stated_inverse != nullptr;
     zg_transform_ends ends = {graph->reader, edge->path, &axes[input], &axes[!input]};
     if (from == input)
         return zg_transform_parse(stated_inverse ? stated_inverse : edge->transform, &ends, map,
@@ -134,7 +135,7 @@ zg_status zg_graph_route(const zg_graph *graph, int from, int to, zg_matrix *map
     visit *visits = malloc((size_t)graph->system_count * sizeof *visits);
     if (!visits)
         return zg_out_of_memory(err);
-    bool seen[ZG_GRAPH_MAX_SYSTEMS] = {0};
+    bool seen[ZG_GRAPH_MAX_SYSTEMS] = {};
     visits[0] = (visit){from, zg_matrix_identity(start.rank)};
     seen[from] = true;
     zg_status status = search(graph, visits, seen, to, map, err);

@@ -35,7 +35,7 @@ void zg_graph_link(zg_graph *graph);
 
 void zg_graph_clear(zg_graph *graph);
 
-/* -1 if there is none. A NULL name stands for the intrinsic system of the image at `path`. */
+/* -1 if there is none. A nullptr name stands for the intrinsic system of the image at `path`. */
 int zg_graph_find(const zg_graph *graph, const char *path, const char *name);
 
 /* The map along the fewest transformations, each taken forwards or inverted. With no way at all it

@@ -10,7 +10,7 @@
 
 zg_status zg_ome_labels_list(const zg_ome_reader *reader, const char *path, zg_names *names,
                              zg_error *err) {
-    const zg_node *group = NULL;
+    const zg_node *group = nullptr;
     ZG_TRY(zg_zarr_node(reader->zarr, path, reader->io, &group, err));
     json_object *listed = zg_ome_get(group, "labels");
     if (group->kind == ZG_NODE_GROUP && zg_json_count(listed) == 0)
@@ -24,7 +24,7 @@ zg_status zg_ome_labels_list(const zg_ome_reader *reader, const char *path, zg_n
 
 zg_status zg_ome_labels_name(const zg_ome_reader *reader, const char *path, zg_image *image,
                              zg_error *err) {
-    zg_names names = {0};
+    zg_names names = {};
     zg_error cause;
     zg_status status = zg_ome_labels_list(reader, path, &names, &cause);
     image->label_names = names.items;
@@ -133,7 +133,7 @@ static zg_status prefetch_guess(const zg_ome_reader *reader, const zg_multiscale
                                 const char *path, zg_error *err) {
     if (!owner->image->remote)
         return ZG_OK;
-    zg_names paths = {0};
+    zg_names paths = {};
     zg_status status = zg_ome_add_path(&paths, "", path, err);
     if (status == ZG_OK)
         status = zg_multiscale_add_paths(owner->entry, path, ZG_EVERY_DATASET, &paths, err);
@@ -149,8 +149,8 @@ zg_status zg_ome_labels_open(const zg_multiscale *owner, const char *name, const
     zg_ome_copy_text(same_frame.words[0], ZG_KEY_SIZE, owner->frame);
     zg_ome_reader reader = {.zarr = owner->zarr, .io = io, .choices = &same_frame};
     char path[ZG_KEY_SIZE];
-    const zg_node *node = NULL;
-    *labels = NULL;
+    const zg_node *node = nullptr;
+    *labels = nullptr;
     ZG_TRY(zg_path_join(owner->labels_path, name, path, err));
     ZG_TRY(prefetch_guess(&reader, owner, path, err));
     ZG_TRY(zg_zarr_node(reader.zarr, path, io, &node, err));
@@ -172,20 +172,20 @@ zg_status zg_ome_labels_open(const zg_multiscale *owner, const char *name, const
 
 bool zg_ome_labels_hold(const char *address, const zg_io *io) {
     static const char folder[] = "/labels/";
-    char *real = zg_address_is_remote(address) ? NULL : realpath(address, NULL);
-    char *group = real ? real : strdup(address), *found = NULL;
+    char *real = zg_address_is_remote(address) ? nullptr : realpath(address, nullptr);
+    char *group = real ? real : strdup(address), *found = nullptr;
     if (!group)
         return false;
     const char *query = zg_address_is_remote(group) ? strchrnul(group, '?') : strchr(group, 0);
     for (char *next = strstr(group, folder); next && next < query; next = strstr(next + 1, folder))
         found = next;
-    zg_zarr *zarr = NULL;
+    zg_zarr *zarr = nullptr;
     if (found) {
         memmove(found + strlen(folder) - 1, query, strlen(query) + 1);
-        if (zg_zarr_open(group, io, &zarr, NULL) != ZG_OK)
-            found = NULL;
+        if (zg_zarr_open(group, io, &zarr, nullptr) != ZG_OK)
+            found = nullptr;
     }
     zg_zarr_close(&zarr);
     free(group);
-    return found != NULL;
+    return found != nullptr;
 }

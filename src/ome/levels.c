@@ -72,7 +72,7 @@ static zg_status column_scale(const zg_image *image, int level, int axis, const 
 static zg_status solve_shift(const zg_matrix *finest, const zg_matrix *own, double *shift,
                              zg_error *err) {
     zg_matrix gram = zg_matrix_identity(finest->columns), inverse;
-    double projected[ZG_MAX_RANK] = {0};
+    double projected[ZG_MAX_RANK] = {};
     for (int i = 0; i < finest->columns; i++) {
         if (zg_matrix_columns_dot(finest, i, finest, i) == 0)
             continue;
@@ -174,7 +174,7 @@ static void complete_column(zg_affine *map, int column) {
 
 zg_affine zg_ome_space_map(const zg_matrix *map, const zg_ome_axes *input,
                            const zg_ome_axes *output) {
-    zg_affine space = {0};
+    zg_affine space = {};
     for (int row = 0; row < map->rows; row++) {
         const zg_ome_axis *to = &output->axis[row];
         if (!zg_role_is_space(to->role))

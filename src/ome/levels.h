@@ -6,7 +6,7 @@
 #include "ome/matrix.h"
 
 /* Sets the scale and shift of a coarse level whose shape, like those before it, is in `image`.
- * `finest` and `own` map level 0 and this level to one coordinate system; `own` is NULL if the
+ * `finest` and `own` map level 0 and this level to one coordinate system; `own` is nullptr if the
  * metadata is silent. Refuses a level that is rotated, or finer than the one before. */
 zg_status zg_ome_level_place(const zg_ome_reader *reader, zg_image *image, int level,
                              const zg_matrix *finest, const zg_matrix *own, zg_error *err);

@@ -41,8 +41,8 @@ bool zg_matrix_invert(const zg_matrix *map, zg_matrix *inverse) {
         return false;
     /* Gauss-Jordan on left(in) = right(out), until each row of `left` has one entry. */
     zg_matrix left = *map, right = zg_matrix_identity(map->rows);
-    int pivot_of[ZG_MAX_RANK] = {0};
-    bool taken[ZG_MAX_RANK] = {0};
+    int pivot_of[ZG_MAX_RANK] = {};
+    bool taken[ZG_MAX_RANK] = {};
     for (int column = 0; column < map->columns; column++) {
         int pivot = -1;
         for (int row = 0; row < map->rows; row++)

@@ -2,8 +2,6 @@
 #ifndef ZG_OME_MATRIX_H
 #define ZG_OME_MATRIX_H
 
-#include <stdbool.h>
-
 #include <ziggurat/source.h>
 
 /* out[row] = linear[row] . in + offset[row] */

@@ -24,7 +24,7 @@ static void close_mosaic(void *state) {
 static const zg_chunk_source mosaic_source = {zg_mosaic_read, open_label_mosaic, close_mosaic};
 
 const zg_mosaic *zg_mosaic_of(const zg_image *image) {
-    return image->source == &mosaic_source ? image->state : NULL;
+    return image->source == &mosaic_source ? image->state : nullptr;
 }
 
 /* Fields of any voxel size start at one corner. Their label images lie where the field puts them.
@@ -60,8 +60,8 @@ static zg_status map_to_plate(const zg_plate *plate, const zg_image *field, cons
 zg_status zg_mosaic_open_tile(const zg_mosaic *mosaic, const char *path, size_t fields_in_well,
                               int level, const zg_io *io, zg_image **tile, zg_axis_maps *to_plate,
                               zg_error *err) {
-    zg_image *field = NULL;
-    *tile = NULL;
+    zg_image *field = nullptr;
+    *tile = nullptr;
     ZG_TRY(zg_plate_open_field(mosaic->plate, path, *mosaic->labels ? 0 : level, io, &field, err));
     zg_status status = zg_plate_check_fit(mosaic->plate, field, fields_in_well, err);
     if (status == ZG_OK && *mosaic->labels)
@@ -114,6 +114,7 @@ static zg_level lay_out_level(zg_mosaic *mosaic, const zg_image *tile, const zg_
     zg_axis_maps *lattice = &mosaic->lattice[level];
     zg_level laid = *own;
     for (int axis = 0; axis < tile->rank; axis++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): set for each axis
         double scale = to_plate->scale[axis] * own->scale[axis];
         double shift = to_plate->scale[axis] * own->shift[axis] + to_plate->shift[axis];
         shift -= scale * floor((shift + 0.5) / scale + 1e-9);
@@ -160,7 +161,7 @@ static void lay_out_image(zg_mosaic *mosaic, const zg_image *tile, const zg_axis
 /* It takes `plate`, also on failure. */
 static zg_status new_mosaic(zg_plate *plate, zg_image **image, zg_mosaic **mosaic, zg_error *err) {
     *mosaic = calloc(1, sizeof **mosaic);
-    *image = *mosaic ? zg_image_new() : NULL;
+    *image = *mosaic ? zg_image_new() : nullptr;
     if (!*image) {
         free(*mosaic);
         zg_plate_close(&plate);
@@ -177,12 +178,12 @@ static zg_status find_typical_labels(zg_mosaic *mosaic, const zg_io *io, zg_axis
                                      zg_error *err) {
     const zg_plate *plate = mosaic->plate;
     zg_ome_reader reader = {.zarr = plate->zarr, .io = io};
-    zg_image *found = NULL;
+    zg_image *found = nullptr;
     zg_status status = zg_mosaic_open_tile(mosaic, zg_multiscale_of(plate->typical)->node->path, 1,
                                            0, io, &found, to_plate, err);
     for (size_t i = 0;
          status == ZG_OK && !found && i < ZG_MIN(plate->wells.count, MAX_LABEL_SEARCH); i++) {
-        zg_names fields = {0};
+        zg_names fields = {};
         status = zg_well_fields(&reader, &plate->wells, &plate->wells.wells[i], &fields, err);
         if (status == ZG_OK && fields.count > 0)
             status = zg_mosaic_open_tile(mosaic, fields.items[0], 1, 0, io, &found, to_plate, err);
@@ -198,7 +199,7 @@ static zg_status find_typical_labels(zg_mosaic *mosaic, const zg_io *io, zg_axis
 static zg_status open_label_mosaic(void *state, const char *name, const zg_io *io,
                                    zg_image **labels, zg_error *err) {
     const zg_mosaic *owner = state;
-    zg_mosaic *mosaic = NULL;
+    zg_mosaic *mosaic = nullptr;
     zg_axis_maps to_plate;
     if (!*name)
         return zg_fail(err, ZG_ERR_NOT_FOUND, "a label image needs a name");
@@ -269,8 +270,8 @@ static zg_status describe_plate(const zg_ome_reader *reader, const zg_node *node
 
 zg_status zg_mosaic_open(const zg_ome_reader *reader, const zg_node *node, zg_image **image,
                          zg_error *err) {
-    zg_plate *plate = NULL;
-    zg_mosaic *mosaic = NULL;
+    zg_plate *plate = nullptr;
+    zg_mosaic *mosaic = nullptr;
     ZG_TRY(zg_plate_open(reader, node, &plate, err));
     ZG_TRY(new_mosaic(plate, image, &mosaic, err));
     zg_status status = describe_plate(reader, node, mosaic, *image, err);

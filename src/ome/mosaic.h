@@ -25,12 +25,12 @@ typedef struct {
 zg_status zg_mosaic_open(const zg_ome_reader *reader, const zg_node *node, zg_image **image,
                          zg_error *err);
 
-/* NULL for an image of any other kind. */
+/* nullptr for an image of any other kind. */
 const zg_mosaic *zg_mosaic_of(const zg_image *image);
 
 /* Opens what a mosaic shows of one field on a level, with the map from its level 0 to the plate's
  * lengths.
- * `*tile` is NULL where a field lacks the label image. */
+ * `*tile` is nullptr where a field lacks the label image. */
 zg_status zg_mosaic_open_tile(const zg_mosaic *mosaic, const char *path, size_t fields_in_well,
                               int level, const zg_io *io, zg_image **tile, zg_axis_maps *to_plate,
                               zg_error *err);

@@ -23,8 +23,8 @@ typedef struct {
     int level;
     const zg_io *io;
     const zg_chunk_batch *batch;
-    size_t first;                      /* the position of the first canvas in the batch */
-    _Alignas(8) unsigned char fill[8]; /* in the mosaic's type */
+    size_t first;                     /* the position of the first canvas in the batch */
+    alignas(8) unsigned char fill[8]; /* in the mosaic's type */
 
     zg_canvas *canvases;
     size_t canvas_count;
@@ -53,7 +53,7 @@ static void find_contacts(assembly *work, zg_canvas *canvas) {
                                               (int)(y / plate->field_side[ZG_Y]));
             if (well && work->contacts)
                 work->contacts[work->contact_count] = (contact){{x, y}, well, canvas};
-            work->contact_count += well != NULL;
+            work->contact_count += well != nullptr;
         }
 }
 
@@ -84,7 +84,7 @@ static zg_status list_contacts(assembly *work, zg_error *err) {
 
 static zg_status prefetch_wells(const assembly *work, zg_error *err) {
     zg_ome_reader reader = {.zarr = work->mosaic->plate->zarr, .io = work->io};
-    zg_names paths = {0};
+    zg_names paths = {};
     zg_status status = ZG_OK;
     for (size_t i = 0; status == ZG_OK && i < work->contact_count; i++)
         if (i == 0 || work->contacts[i].well != work->contacts[i - 1].well)
@@ -106,7 +106,7 @@ typedef zg_status visitor(assembly *work, const visit *field, void *context, zg_
 static zg_status visit_fields(assembly *work, visitor *act, void *context, zg_error *err) {
     const zg_plate *plate = work->mosaic->plate;
     zg_ome_reader reader = {.zarr = plate->zarr, .io = work->io};
-    zg_names fields = {0};
+    zg_names fields = {};
     zg_status status = ZG_OK;
     for (size_t i = 0, end = 0; status == ZG_OK && i < work->contact_count; i = end) {
         const contact *own = &work->contacts[i];
@@ -127,18 +127,18 @@ static zg_status visit_fields(assembly *work, visitor *act, void *context, zg_er
     return status;
 }
 
-static zg_status note_path(assembly *work, const visit *field, void *paths, zg_error *err) {
-    (void)work;
+static zg_status note_path([[maybe_unused]] assembly *work, const visit *field, void *paths,
+                           zg_error *err) {
     return zg_ome_add_path(paths, field->path, "", err);
 }
 
 static zg_status prime_canvas(const assembly *work, zg_canvas *canvas, zg_error *err) {
     const zg_image *image = work->mosaic->image;
     size_t element = zg_dtype_size(image->levels[work->level].dtype);
-    int64_t count = zg_region_strides(&canvas->region, image->rank, NULL);
+    int64_t count = zg_region_strides(&canvas->region, image->rank, nullptr);
     if (canvas->data)
         return ZG_OK;
-    canvas->data = reallocarray(NULL, (size_t)count, element);
+    canvas->data = reallocarray(nullptr, (size_t)count, element);
     if (!canvas->data)
         return zg_out_of_memory(err);
     zg_row_copy(element, work->fill, 0, count, canvas->data);
@@ -165,14 +165,14 @@ static zg_status open_tile(assembly *work, const visit *field, void *context, zg
 
 static zg_status open_tiles(assembly *work, zg_error *err) {
     const zg_mosaic *mosaic = work->mosaic;
-    zg_names paths = {0};
+    zg_names paths = {};
     ZG_TRY(prefetch_wells(work, err));
     zg_status status = visit_fields(work, note_path, &paths, err);
     if (status == ZG_OK)
         status = zg_plate_prefetch(mosaic->plate, &paths, *mosaic->labels ? 0 : work->level,
-                                   *mosaic->labels ? mosaic->labels : NULL, work->io, err);
+                                   *mosaic->labels ? mosaic->labels : nullptr, work->io, err);
     zg_names_clear(&paths);
-    return status == ZG_OK ? visit_fields(work, open_tile, NULL, err) : status;
+    return status == ZG_OK ? visit_fields(work, open_tile, nullptr, err) : status;
 }
 
 static zg_status read_tiles(assembly *work, zg_error *err) {

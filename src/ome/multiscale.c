@@ -30,7 +30,7 @@ static void close_multiscale(void *state) {
 static const zg_chunk_source multiscale_source = {read_chunks, open_labels, close_multiscale};
 
 zg_multiscale *zg_multiscale_of(const zg_image *image) {
-    return image->source == &multiscale_source ? image->state : NULL;
+    return image->source == &multiscale_source ? image->state : nullptr;
 }
 
 bool zg_ome_same_axes(const zg_image *a, const zg_image *b) {
@@ -70,7 +70,7 @@ static json_object *dataset_path(json_object *entry, size_t level) {
 static json_object *dataset_transforms(json_object *entry, size_t level) {
     json_object *dataset = zg_json_at(zg_json_get(entry, "datasets"), level);
     json_object *list = zg_json_get(dataset, "coordinateTransformations");
-    return json_object_is_type(list, json_type_array) && zg_json_count(list) == 0 ? NULL : list;
+    return json_object_is_type(list, json_type_array) && zg_json_count(list) == 0 ? nullptr : list;
 }
 
 zg_status zg_multiscale_add_paths(json_object *entry, const char *base, int wanted, zg_names *paths,
@@ -96,7 +96,7 @@ json_object *zg_multiscale_intrinsic(json_object *entry) {
     for (size_t i = 0; name && i < count; i++)
         if (zg_json_is(zg_json_get(zg_json_at(systems, i), "name"), name))
             return zg_json_at(systems, i);
-    return count == 1 ? zg_json_at(systems, 0) : NULL;
+    return count == 1 ? zg_json_at(systems, 0) : nullptr;
 }
 
 static size_t dataset_of(const zg_multiscale *multiscale, int level) {
@@ -138,7 +138,7 @@ static zg_status open_datasets(const zg_ome_reader *reader, zg_multiscale *multi
     if (count > ZG_MAX_LEVELS)
         return zg_fail(err, ZG_ERR_LIMIT, "there are %zu levels; the limit is %d", count,
                        ZG_MAX_LEVELS);
-    zg_names paths = {0};
+    zg_names paths = {};
     zg_status status = zg_multiscale_add_paths(multiscale->entry, multiscale->node->path,
                                                multiscale->wanted, &paths, err);
     if (status == ZG_OK)
@@ -201,7 +201,7 @@ static bool bind_by_name(const zg_array_info *array, const zg_ome_axes *declared
 static zg_status bind_axes(const zg_multiscale *multiscale, const zg_array_info *array,
                            axis_binding *binding, zg_error *err) {
     const zg_ome_axes *declared = &multiscale->system;
-    bool has_systems = zg_multiscale_intrinsic(multiscale->entry) != NULL;
+    bool has_systems = zg_multiscale_intrinsic(multiscale->entry) != nullptr;
     if (!has_systems && bind_by_name(array, declared, binding))
         return ZG_OK;
     if (declared->rank == array->rank)
@@ -239,7 +239,7 @@ static zg_status read_dataset_map(const zg_ome_reader *reader, const zg_multisca
 /* Where the transformation only reorders and scales, each array axis is the one that it feeds. */
 static void follow_permutation(const zg_multiscale *multiscale, zg_ome_axes *axes) {
     zg_ome_axes followed = *axes;
-    bool taken[ZG_MAX_RANK] = {0};
+    bool taken[ZG_MAX_RANK] = {};
     for (int axis = 0; axis < axes->rank; axis++) {
         int row = zg_matrix_sole_row(&multiscale->to_system, axis);
         if (row < 0 || taken[row])
@@ -283,14 +283,14 @@ static zg_status place_levels(const zg_ome_reader *reader, zg_multiscale *multis
         if (stated)
             ZG_TRY(read_dataset_map(reader, multiscale, binding, level, &own, err));
         ZG_TRY(zg_ome_level_place(reader, image, level, &multiscale->to_system,
-                                  stated ? &own : NULL, err));
+                                  stated ? &own : nullptr, err));
     }
     return ZG_OK;
 }
 
 /* SpatialData lists alternatives, each into a coordinate system that it spells out. */
 static json_object *choose_frame(const zg_ome_reader *reader, json_object *list) {
-    json_object *chosen = NULL;
+    json_object *chosen = nullptr;
     for (size_t i = 0; i < zg_json_count(list); i++) {
         json_object *transform = zg_json_at(list, i);
         const char *name = zg_transform_end_name(transform, "output");
@@ -333,7 +333,7 @@ static zg_status read_geometry(const zg_ome_reader *reader, zg_multiscale *multi
     axis_binding binding;
     ZG_TRY(read_system(multiscale, array, err));
     ZG_TRY(bind_axes(multiscale, array, &binding, err));
-    multiscale->has_transforms = dataset_transforms(multiscale->entry, 0) != NULL;
+    multiscale->has_transforms = dataset_transforms(multiscale->entry, 0) != nullptr;
     ZG_TRY(read_dataset_map(reader, multiscale, &binding, 0, &multiscale->to_system, err));
     follow_permutation(multiscale, &binding.array);
     ZG_TRY(set_axes(multiscale->image, &binding.array, err));
@@ -382,7 +382,7 @@ static zg_status read_image(const zg_ome_reader *reader, zg_multiscale *multisca
 zg_status zg_multiscale_open(const zg_ome_reader *reader, const zg_node *node, int wanted,
                              zg_image **image, zg_error *err) {
     zg_multiscale *multiscale = calloc(1, sizeof *multiscale);
-    *image = multiscale ? zg_image_new() : NULL;
+    *image = multiscale ? zg_image_new() : nullptr;
     if (!*image) {
         free(multiscale);
         return zg_out_of_memory(err);

@@ -46,7 +46,7 @@ static zg_status notice_entries(const zg_ome_reader *reader, const zg_node *node
     size_t count = zg_json_count(entries);
     if (count < 2 || zg_multiscale_entry(reader, node) != zg_json_at(entries, 0))
         return ZG_OK;
-    zg_names names = {0};
+    zg_names names = {};
     zg_status status = ZG_OK;
     for (size_t i = 1; status == ZG_OK && i < count; i++) {
         const char *name = zg_json_text(zg_json_get(zg_json_at(entries, i), "name"));
@@ -64,7 +64,7 @@ static zg_status notice_entries(const zg_ome_reader *reader, const zg_node *node
 /* The arrays and the list of label images come in one round trip. */
 static zg_status prefetch_image(const zg_ome_reader *reader, const zg_node *node,
                                 const char *labels_path, zg_error *err) {
-    zg_names paths = {0};
+    zg_names paths = {};
     zg_status status = zg_ome_add_path(&paths, "", labels_path, err);
     if (status == ZG_OK)
         status = zg_multiscale_add_paths(zg_multiscale_entry(reader, node), node->path,
@@ -118,14 +118,14 @@ static zg_status open_node(const zg_ome_reader *reader, const zg_node *node,
     if (zg_ome_get(node, "multiscales") || !zg_ome_scene_of(node))
         return open_image(reader, node, member, source, err);
     source->kind = "scene";
-    read_version(node, NULL, source);
+    read_version(node, nullptr, source);
     return zg_ome_scene_open(reader, node, source, err);
 }
 
 static zg_status open_root(const zg_ome_reader *reader, const char *address, zg_ome_source *source,
                            zg_error *err) {
-    const zg_node *node = NULL;
-    zg_ome_member member = {0};
+    const zg_node *node = nullptr;
+    zg_ome_member member = {};
     ZG_TRY(zg_zarr_node(reader->zarr, "", reader->io, &node, err));
     const zg_node *root = node;
     if (!is_drawable(node)) {
@@ -152,7 +152,7 @@ static zg_status open_zarr(const char *address, zg_ome_reader *reader, zg_error 
     if (status != ZG_ERR_NOT_FOUND || zg_address_is_remote(address) ||
         snprintf(inner, sizeof inner, "%s/data.zarr", address) >= (int)sizeof inner)
         return status;
-    return zg_zarr_open(inner, reader->io, &reader->zarr, NULL) == ZG_OK ? ZG_OK : status;
+    return zg_zarr_open(inner, reader->io, &reader->zarr, nullptr) == ZG_OK ? ZG_OK : status;
 }
 
 /* Choices follow the last "#", unless it is in a password or in the name of a store that exists.
@@ -165,7 +165,7 @@ static zg_status open_store(const char *address, zg_ome_reader *reader, char **s
     char *mark = strrchr(*store, '#');
     bool is_web = zg_address_is_remote(address) && strncasecmp(address, "s3:", strlen("s3:")) != 0;
     if (mark && zg_address_is_remote(address) && strchr(mark, '@'))
-        mark = NULL;
+        mark = nullptr;
     if (!mark || !is_web) {
         zg_status status = open_zarr(address, reader, err);
         if (!mark || status != ZG_ERR_NOT_FOUND)
@@ -177,10 +177,10 @@ static zg_status open_store(const char *address, zg_ome_reader *reader, char **s
 }
 
 zg_status zg_ome_open(const char *address, const zg_io *io, zg_ome_source *source, zg_error *err) {
-    *source = (zg_ome_source){0};
-    zg_ome_choices choices = {0};
+    *source = (zg_ome_source){};
+    zg_ome_choices choices = {};
     zg_ome_reader reader = {.io = io, .choices = &choices, .notice = source->notice};
-    char *store = NULL;
+    char *store = nullptr;
     zg_status status = open_store(address, &reader, &store, err);
     if (status == ZG_OK && (status = open_root(&reader, store, source, err)) != ZG_OK) {
         zg_error_prefix(err, "%s", zg_store_name(zg_zarr_store(reader.zarr)));

@@ -28,7 +28,7 @@ zg_status zg_ome_open(const char *address, const zg_io *io, zg_ome_source *sourc
 /* Closes the images that are still in `source`. */
 void zg_ome_close(zg_ome_source *source);
 
-/* The stored image that `image` is made from: itself, or a typical field or tile. NULL if it
+/* The stored image that `image` is made from: itself, or a typical field or tile. nullptr if it
  * did not come from a store. It lives as long as `image`. */
 const zg_image *zg_ome_stored_image(const zg_image *image);
 

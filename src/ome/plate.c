@@ -22,7 +22,7 @@ zg_plate *zg_plate_share(zg_plate *plate) {
 
 void zg_plate_close(zg_plate **plate) {
     zg_plate *closing = *plate;
-    *plate = NULL;
+    *plate = nullptr;
     if (!closing || --closing->references > 0)
         return;
     zg_image_close(&closing->typical);
@@ -41,14 +41,14 @@ zg_status zg_plate_prefetch(const zg_plate *plate, const zg_names *fields, int l
                             const char *labels, const zg_io *io, zg_error *err) {
     zg_ome_reader reader = {.zarr = plate->zarr, .io = io};
     json_object *entry = zg_multiscale_of(plate->typical)->entry;
-    zg_names paths = {0};
+    zg_names paths = {};
     zg_status status = ZG_OK;
     for (size_t i = 0; status == ZG_OK && i < fields->count; i++) {
         char path[ZG_KEY_SIZE];
         status = add_group(entry, fields->items[i], level, &paths, err);
         if (status == ZG_OK && labels &&
-            zg_path_join(fields->items[i], "labels", path, NULL) == ZG_OK &&
-            zg_path_join(path, labels, path, NULL) == ZG_OK)
+            zg_path_join(fields->items[i], "labels", path, nullptr) == ZG_OK &&
+            zg_path_join(path, labels, path, nullptr) == ZG_OK)
             status = add_group(entry, path, ZG_EVERY_DATASET, &paths, err);
     }
     if (status == ZG_OK)
@@ -60,7 +60,7 @@ zg_status zg_plate_prefetch(const zg_plate *plate, const zg_names *fields, int l
 zg_status zg_plate_open_field(const zg_plate *plate, const char *path, int level, const zg_io *io,
                               zg_image **field, zg_error *err) {
     zg_ome_reader reader = {.zarr = plate->zarr, .io = io};
-    const zg_node *node = NULL;
+    const zg_node *node = nullptr;
     ZG_TRY(zg_zarr_node(plate->zarr, path, io, &node, err));
     if (node->kind == ZG_NODE_ABSENT)
         return zg_fail(err, ZG_ERR_FORMAT, "the field \"%s\" is listed, but does not exist", path);
@@ -126,7 +126,7 @@ static zg_status pass_over(survey *state, zg_status status, const zg_error *caus
 
 static zg_status survey_field(survey *state, const char *path, zg_error *err) {
     zg_plate *plate = state->plate;
-    zg_image *field = NULL;
+    zg_image *field = nullptr;
     zg_error cause;
     zg_status status = zg_plate_open_field(plate, path, 0, state->reader->io, &field, &cause);
     if (status != ZG_OK)
@@ -155,7 +155,7 @@ static zg_status survey_fields(survey *state, const zg_names *fields, zg_error *
     for (; !state->plate->typical && next < fields->count; next++)
         ZG_TRY(survey_field(state, fields->items[next], err));
     if (state->plate->typical)
-        ZG_TRY(zg_plate_prefetch(state->plate, fields, 0, NULL, state->reader->io, err));
+        ZG_TRY(zg_plate_prefetch(state->plate, fields, 0, nullptr, state->reader->io, err));
     for (; next < fields->count; next++)
         ZG_TRY(survey_field(state, fields->items[next], err));
     return ZG_OK;
@@ -168,7 +168,7 @@ static const zg_well *sampled_well(const zg_wells *wells, size_t index, size_t c
 
 static zg_status survey_wells(survey *state, size_t count, zg_error *err) {
     zg_plate *plate = state->plate;
-    zg_names paths = {0}, fields = {0};
+    zg_names paths = {}, fields = {};
     zg_status status = ZG_OK;
     for (size_t i = 0; status == ZG_OK && i < count; i++)
         status = zg_ome_add_path(&paths, sampled_well(&plate->wells, i, count)->path, "", err);

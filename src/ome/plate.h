@@ -32,7 +32,7 @@ void zg_plate_close(zg_plate **plate);
 /* Where the field of a cell starts, from the start of that cell. */
 int64_t zg_plate_inset(const zg_plate *plate, int side, int64_t cell);
 
-/* Reads the metadata of fields, and of the label image `labels` (or NULL) of each, in one round
+/* Reads the metadata of fields, and of the label image `labels` (or nullptr) of each, in one round
  * trip if they name their arrays as the typical field does. */
 zg_status zg_plate_prefetch(const zg_plate *plate, const zg_names *fields, int level,
                             const char *labels, const zg_io *io, zg_error *err);

@@ -42,7 +42,7 @@ zg_status zg_ome_path(const char *base, json_object *value, const char *what, ch
 
 zg_status zg_ome_add_path(zg_names *paths, const char *base, const char *relative, zg_error *err) {
     char path[ZG_KEY_SIZE];
-    if (zg_path_join(base, relative, path, NULL) != ZG_OK)
+    if (zg_path_join(base, relative, path, nullptr) != ZG_OK)
         return ZG_OK;
     return zg_names_add(paths, path, strlen(path), err);
 }

@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     zg_zarr *zarr;
     const zg_io *io;
-    zg_ome_choices *choices; /* may be NULL */
-    char *notice;            /* ZG_OME_NOTICE_SIZE bytes; may be NULL */
+    zg_ome_choices *choices; /* may be nullptr */
+    char *notice;            /* ZG_OME_NOTICE_SIZE bytes; may be nullptr */
 } zg_ome_reader;
 
 /* An OME attribute of a node, under "ome" (from 0.5) or beside it (before). */

@@ -11,7 +11,7 @@
 
 static zg_status move_to(const zg_graph *graph, zg_multiscale *multiscale, int target,
                          zg_error *err) {
-    int start = zg_graph_find(graph, multiscale->node->path, NULL);
+    int start = zg_graph_find(graph, multiscale->node->path, nullptr);
     if (start < 0)
         return zg_fail(err, ZG_ERR_NOT_FOUND, "\"%s\" has no \"coordinateSystems\"",
                        multiscale->node->path);
@@ -39,7 +39,7 @@ static zg_status pick_system(const zg_graph *graph, const char *base, int usual,
             return ZG_OK;
     }
     *picked = usual;
-    zg_names others = {0};
+    zg_names others = {};
     zg_status status = ZG_OK;
     for (int i = 0; status == ZG_OK && i < graph->system_count; i++)
         if (i != usual && !strcmp(graph->systems[i].path, base))
@@ -61,7 +61,7 @@ zg_status zg_ome_choose_system(const zg_ome_reader *reader, zg_multiscale *multi
     zg_graph graph = {.reader = reader};
     zg_status status = zg_graph_add(&graph, multiscale->node, multiscale->entry, err);
     zg_graph_link(&graph);
-    int own = zg_graph_find(&graph, multiscale->node->path, NULL), target = own;
+    int own = zg_graph_find(&graph, multiscale->node->path, nullptr), target = own;
     if (status == ZG_OK && own >= 0)
         status = pick_system(&graph, multiscale->node->path, own, &target, err);
     if (status == ZG_OK && target != own)
@@ -82,7 +82,7 @@ zg_status zg_ome_follow_link(const zg_ome_reader *reader, const zg_multiscale *o
     if (status == ZG_OK)
         status = zg_graph_add(&graph, labels->node, labels->entry, err);
     zg_graph_link(&graph);
-    int target = zg_graph_find(&graph, owner->node->path, NULL);
+    int target = zg_graph_find(&graph, owner->node->path, nullptr);
     for (int i = 0; i < graph.edge_count; i++) {
         const int *ends = graph.edges[i].ends;
         *linked |= ends[0] >= 0 && ends[1] >= 0 &&
@@ -98,7 +98,7 @@ json_object *zg_ome_scene_of(const zg_node *node) {
     json_object *scene = zg_ome_get(node, "scene"), *draft = zg_json_get(node->attributes, "ome");
     if (zg_json_get(scene, "coordinateTransformations") || zg_json_get(draft, "scene"))
         return scene;
-    return zg_json_get(draft, "coordinateTransformations") ? draft : NULL;
+    return zg_json_get(draft, "coordinateTransformations") ? draft : nullptr;
 }
 
 static bool is_listed(const zg_names *names, const char *name) {
@@ -134,7 +134,7 @@ static zg_status add_images(zg_graph *graph, const zg_names *paths, zg_names *ar
     const zg_ome_reader *reader = graph->reader;
     ZG_TRY(zg_ome_prefetch(reader, paths, err));
     for (size_t i = 0; i < paths->count; i++) {
-        const zg_node *node = NULL;
+        const zg_node *node = nullptr;
         ZG_TRY(zg_zarr_node(reader->zarr, paths->items[i], reader->io, &node, err));
         json_object *entry = zg_multiscale_entry(reader, node);
         if (!entry)
@@ -153,7 +153,7 @@ static zg_status add_images(zg_graph *graph, const zg_names *paths, zg_names *ar
 static zg_status open_member(const zg_graph *graph, const char *path, int target,
                              zg_image_list *members, zg_error *left_out, zg_error *err) {
     const zg_ome_reader *reader = graph->reader;
-    const zg_node *node = NULL;
+    const zg_node *node = nullptr;
     char labels_path[ZG_KEY_SIZE];
     ZG_TRY(zg_path_join(path, "labels", labels_path, err));
     ZG_TRY(zg_zarr_node(reader->zarr, path, reader->io, &node, err));
@@ -186,7 +186,7 @@ static zg_status open_members(zg_graph *graph, const zg_node *node, const zg_nam
     members->images = (zg_image **)calloc(paths->count + 1, sizeof(zg_image *));
     if (!members->images)
         return zg_out_of_memory(err);
-    zg_error left_out = {0};
+    zg_error left_out = {};
     for (size_t i = 0; i < paths->count; i++)
         ZG_TRY(open_member(graph, paths->items[i], target, members, &left_out, err));
     return members->count > 0 ? ZG_OK : zg_fail(err, ZG_ERR_UNSUPPORTED, "%s", left_out.message);
@@ -211,8 +211,8 @@ static zg_status hand_over(const zg_ome_reader *reader, const zg_node *node, zg_
 zg_status zg_ome_scene_open(const zg_ome_reader *reader, const zg_node *node, zg_ome_source *source,
                             zg_error *err) {
     zg_graph graph = {.reader = reader};
-    zg_names paths = {0}, arrays = {0};
-    zg_image_list members = {0};
+    zg_names paths = {}, arrays = {};
+    zg_image_list members = {};
     zg_status status = zg_graph_add(&graph, node, zg_ome_scene_of(node), err);
     if (status == ZG_OK)
         status = list_images(&graph, node, &paths, err);

@@ -12,7 +12,7 @@ zg_status zg_ome_choose_system(const zg_ome_reader *reader, zg_multiscale *multi
 zg_status zg_ome_follow_link(const zg_ome_reader *reader, const zg_multiscale *owner,
                              zg_multiscale *labels, bool *linked, zg_error *err);
 
-/* What links the images under a group; NULL if it is no scene. */
+/* What links the images under a group; nullptr if it is no scene. */
 json_object *zg_ome_scene_of(const zg_node *node);
 
 /* Opens a scene's images, each placed in the system that the address picks, or else the first. */

@@ -13,7 +13,7 @@ enum { MAX_TILE_CHUNKS = 1 << 20 };
 void zg_tile_clear(zg_tile *tile) {
     zg_image_close(&tile->image);
     free(tile->chunks);
-    *tile = (zg_tile){0};
+    *tile = (zg_tile){};
 }
 
 /* The coarsest level that is as fine as the mosaic's. */
@@ -77,7 +77,7 @@ static int by_index(const void *left, const void *right) {
 static zg_status add_chunks(zg_tile *tile, const zg_canvas *canvas, zg_error *err) {
     const zg_level *level = &tile->image->levels[tile->level];
     int rank = tile->image->rank;
-    zg_region whole = {0}, shown, grid = {0};
+    zg_region whole = {}, shown, grid = {};
     memcpy(whole.size, level->shape, sizeof whole.size);
     if (!showing(tile, canvas, &whole, &shown))
         return ZG_OK;
@@ -96,7 +96,7 @@ static zg_status add_chunks(zg_tile *tile, const zg_canvas *canvas, zg_error *er
     if (!chunks)
         return zg_out_of_memory(err);
     tile->chunks = chunks;
-    int64_t at[ZG_MAX_RANK] = {0};
+    int64_t at[ZG_MAX_RANK] = {};
     do {
         for (int axis = 0; axis < ZG_MAX_RANK; axis++)
             chunks[tile->chunk_count].at[axis] = grid.start[axis] + at[axis];
@@ -169,7 +169,7 @@ static void paint_canvas(const zg_tile *tile, const zg_region *part, const zg_ch
     zg_dtype stored = tile->image->levels[tile->level].dtype;
     int64_t in_size = (int64_t)zg_dtype_size(stored),
             out_size = (int64_t)zg_dtype_size(tile->dtype);
-    int64_t strides[ZG_MAX_RANK], at[ZG_MAX_RANK] = {0};
+    int64_t strides[ZG_MAX_RANK], at[ZG_MAX_RANK] = {};
     zg_region_strides(&canvas->region, rank, strides);
     bool whole_rows = tile->to_tile.scale[last] == 1;
     do {

@@ -8,7 +8,7 @@
 /* One chunk of the mosaic, while it is put together. */
 typedef struct {
     zg_region region;
-    unsigned char *data; /* in C order of the region; NULL if no field reaches it */
+    unsigned char *data; /* in C order of the region; nullptr if no field reaches it */
 } zg_canvas;
 
 typedef struct {

@@ -23,7 +23,7 @@ static bool read_number(json_object *value, double *out) {
     const char *text = zg_json_text(value);
     if (!text)
         return zg_json_number(value, out);
-    char *end = NULL;
+    char *end = nullptr;
     *out = zg_decimal_parse(text, &end);
     return end > text && !*end;
 }
@@ -64,7 +64,7 @@ static zg_status read_array_numbers(zg_array *array, const zg_io *io, parameters
 static zg_status read_stored_numbers(json_object *json, const zg_transform_ends *ends,
                                      parameters *numbers, zg_error *err) {
     char path[ZG_KEY_SIZE];
-    zg_array *array = NULL;
+    zg_array *array = nullptr;
     ZG_TRY(zg_ome_path(ends->base, zg_json_get(json, "path"), "a transformation", path, err));
     ZG_TRY(zg_array_open(ends->reader->zarr, path, ends->reader->io, &array, err));
     zg_status status = read_array_numbers(array, ends->reader->io, numbers, err);
@@ -77,7 +77,7 @@ static zg_status read_parameters(json_object *json, const char *key, double unkn
                                  const zg_transform_ends *ends, parameters *numbers,
                                  zg_error *err) {
     json_object *value = zg_json_get(json, key);
-    *numbers = (parameters){0};
+    *numbers = (parameters){};
     if (!value && zg_json_get(json, "path"))
         return read_stored_numbers(json, ends, numbers, err);
     size_t width = zg_json_count(zg_json_at(value, 0));
@@ -114,16 +114,16 @@ static zg_status read_vector(json_object *json, const char *key, double neutral,
     return ZG_OK;
 }
 
-static zg_status parse_identity(json_object *json, const zg_transform_ends *ends, int rank,
-                                zg_matrix *map, zg_error *err) {
-    (void)json, (void)ends, (void)err;
+static zg_status parse_identity([[maybe_unused]] json_object *json,
+                                [[maybe_unused]] const zg_transform_ends *ends, int rank,
+                                zg_matrix *map, [[maybe_unused]] zg_error *err) {
     *map = zg_matrix_identity(rank);
     return ZG_OK;
 }
 
 static zg_status parse_scale(json_object *json, const zg_transform_ends *ends, int rank,
                              zg_matrix *map, zg_error *err) {
-    double scale[ZG_MAX_RANK] = {0};
+    double scale[ZG_MAX_RANK] = {};
     ZG_TRY(read_vector(json, "scale", 1, ends, rank, scale, err));
     *map = zg_matrix_identity(rank);
     for (int axis = 0; axis < rank; axis++)
@@ -196,7 +196,7 @@ typedef struct {
 static zg_status read_axis_list(json_object *json, const char *key, const zg_ome_axes *axes,
                                 int limit, axis_list *list, zg_error *err) {
     json_object *values = zg_json_get(json, key);
-    *list = (axis_list){0};
+    *list = (axis_list){};
     for (size_t i = 0; i < zg_json_count(values); i++) {
         int axis = 0;
         ZG_TRY(read_axis(zg_json_at(values, i), key, axes, limit, &axis, err));
@@ -273,7 +273,7 @@ static zg_ome_axes some_axes(const zg_ome_axes *axes, const axis_list *list) {
 /* Writes one entry of a byDimension into the rows that it names. */
 static zg_status parse_part(json_object *part, const zg_transform_ends *ends, zg_matrix *map,
                             bool *written, zg_error *err) {
-    bool snake_case = zg_json_get(part, "input_axes") != NULL;
+    bool snake_case = zg_json_get(part, "input_axes") != nullptr;
     axis_list in, out;
     ZG_TRY(read_axis_list(part, snake_case ? "input_axes" : "inputAxes", ends->input, map->columns,
                           &in, err));
@@ -303,7 +303,7 @@ static zg_status parse_part(json_object *part, const zg_transform_ends *ends, zg
 static zg_status parse_by_dimension(json_object *json, const zg_transform_ends *ends, int rank,
                                     zg_matrix *map, zg_error *err) {
     json_object *parts = zg_json_get(json, "transformations");
-    bool written[ZG_MAX_RANK] = {0};
+    bool written[ZG_MAX_RANK] = {};
     if (zg_json_count(parts) == 0)
         return zg_fail(err, ZG_ERR_FORMAT, "byDimension has no \"transformations\"");
     *map = rank == ends->output->rank ? zg_matrix_identity(rank)

@@ -67,7 +67,7 @@ static bool place_by_indices(zg_wells *wells, int side, json_object *entries) {
 
 /* By the names in the wells' paths, else by their indices, else by the order of those names. */
 static zg_status place_wells(json_object *plate, int side, zg_wells *wells, zg_error *err) {
-    zg_names names = {0};
+    zg_names names = {};
     zg_status status = listed_names(plate, side, &names, err);
     if (status == ZG_OK && !place_by_names(wells, side, &names) &&
         !place_by_indices(wells, side, zg_json_get(plate, "wells"))) {
@@ -110,7 +110,7 @@ static zg_status sort_wells(zg_wells *wells, zg_error *err) {
 static zg_status pick_acquisition(const zg_ome_reader *reader, json_object *plate, zg_wells *wells,
                                   zg_error *err) {
     json_object *list = zg_json_get(plate, "acquisitions");
-    zg_names ids = {0};
+    zg_names ids = {};
     zg_status status = ZG_OK;
     for (size_t i = 0; status == ZG_OK && i < zg_json_count(list); i++) {
         char id[ZG_NAME_SIZE], word[2 * ZG_NAME_SIZE];
@@ -169,7 +169,7 @@ void zg_wells_clear(zg_wells *wells) {
     for (size_t i = 0; i < wells->count; i++)
         free(wells->wells[i].path);
     free(wells->wells);
-    *wells = (zg_wells){0};
+    *wells = (zg_wells){};
 }
 
 const zg_well *zg_wells_at(const zg_wells *wells, int column, int row) {
@@ -201,7 +201,7 @@ static zg_status list_fields(const zg_node *node, const char *acquisition, zg_na
 
 zg_status zg_well_fields(const zg_ome_reader *reader, const zg_wells *wells, const zg_well *well,
                          zg_names *paths, zg_error *err) {
-    const zg_node *node = NULL;
+    const zg_node *node = nullptr;
     ZG_TRY(zg_zarr_node(reader->zarr, well->path, reader->io, &node, err));
     if (node->kind == ZG_NODE_ABSENT)
         return zg_fail(err, ZG_ERR_FORMAT, "the well \"%s\" is listed, but does not exist",

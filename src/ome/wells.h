@@ -23,7 +23,7 @@ zg_status zg_wells_read(const zg_ome_reader *reader, const zg_node *node, zg_wel
                         zg_error *err);
 void zg_wells_clear(zg_wells *wells);
 
-/* NULL where the plate has none. */
+/* nullptr where the plate has none. */
 const zg_well *zg_wells_at(const zg_wells *wells, int column, int row);
 
 /* Adds the paths of the well's fields that are shown. */

@@ -8,7 +8,6 @@
 #include FT_STROKER_H
 
 #include "base/dynamic.h"
-#include "base/embed.h"
 #include "base/numbers.h"
 #include "output/font_file.h"
 
@@ -27,7 +26,9 @@
     X(FT_Stroker_Done)
 ZG_DYNAMIC_LIBRARY(freetype, "libfreetype.so.6", FUNCTIONS);
 
-ZG_EMBED(zg_font, ZG_FONT_FILE);
+static const FT_Byte font[] = {
+#embed ZG_FONT_FILE
+};
 
 /* Hinting differs between FreeType's releases, and would make moving text wobble. */
 enum { LOAD_FLAGS = FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP };
@@ -36,10 +37,8 @@ zg_status zg_canvas_open(zg_canvas *canvas, uint8_t *rgb, int width, int height,
     *canvas = (zg_canvas){.rgb = rgb, .width = width, .height = height};
     canvas->text_size = ZG_MAX(10, ZG_MIN(width, height) / 32);
     ZG_TRY(zg_dynamic_load(&freetype_library, err));
-    FT_Long size = (FT_Long)((uintptr_t)zg_font_end - (uintptr_t)zg_font);
     if (freetype.FT_Init_FreeType(&canvas->library) ||
-        freetype.FT_New_Memory_Face(canvas->library, (const FT_Byte *)zg_font, size, 0,
-                                    &canvas->face) ||
+        freetype.FT_New_Memory_Face(canvas->library, font, sizeof font, 0, &canvas->face) ||
         freetype.FT_Set_Pixel_Sizes(canvas->face, 0, (FT_UInt)canvas->text_size))
         return zg_fail(err, ZG_ERR_MEMORY, "FreeType cannot open the built-in font");
     return ZG_OK;
@@ -48,7 +47,7 @@ zg_status zg_canvas_open(zg_canvas *canvas, uint8_t *rgb, int width, int height,
 void zg_canvas_close(zg_canvas *canvas) {
     if (canvas->library)
         freetype.FT_Done_FreeType(canvas->library);
-    canvas->library = NULL;
+    canvas->library = nullptr;
 }
 
 static void blend(const zg_canvas *canvas, int64_t x, int64_t y, const uint8_t color[3],
@@ -70,7 +69,7 @@ void zg_canvas_box(const zg_canvas *canvas, int left, int top, int width, int he
 
 /* A broken sequence gives some wrong character, but never reads past the text's end. */
 static FT_ULong next_character(const char **text) {
-    FT_ULong code = (uint8_t) * (*text)++;
+    FT_ULong code = (uint8_t)*(*text)++;
     if (code >= 0xc0)
         code &= code >= 0xf0 ? 0x07 : code >= 0xe0 ? 0x0f : 0x1f;
     while ((**text & 0xc0) == 0x80)
@@ -90,7 +89,7 @@ int zg_canvas_text_width(const zg_canvas *canvas, const char *text) {
 static bool paint_glyph(const zg_canvas *canvas, FT_Stroker stroker, int64_t left, int64_t baseline,
                         double opacity) {
     static const uint8_t black[3] = {0, 0, 0}, white[3] = {255, 255, 255};
-    FT_Glyph glyph = NULL;
+    FT_Glyph glyph = nullptr;
     FT_Vector fraction = {left & 63, -(baseline & 63)};
     bool done = !freetype.FT_Get_Glyph(canvas->face->glyph, &glyph) &&
                 !(stroker && freetype.FT_Glyph_StrokeBorder(&glyph, stroker, false, true)) &&
@@ -118,13 +117,13 @@ static bool paint_line(const zg_canvas *canvas, FT_Stroker stroker, const char *
 
 zg_status zg_canvas_text(const zg_canvas *canvas, const char *text, int64_t left, int64_t baseline,
                          double opacity, zg_error *err) {
-    FT_Stroker stroker = NULL;
+    FT_Stroker stroker = nullptr;
     if (freetype.FT_Stroker_New(canvas->library, &stroker))
         return zg_out_of_memory(err);
     freetype.FT_Stroker_Set(stroker, ZG_MAX(64, canvas->text_size * 4), FT_STROKER_LINECAP_ROUND,
                             FT_STROKER_LINEJOIN_ROUND, 0);
     bool done = paint_line(canvas, stroker, text, left, baseline, 0.7 * opacity) &&
-                paint_line(canvas, NULL, text, left, baseline, opacity);
+                paint_line(canvas, nullptr, text, left, baseline, opacity);
     freetype.FT_Stroker_Done(stroker);
     return done ? ZG_OK : zg_fail(err, ZG_ERR_MEMORY, "FreeType cannot draw '%s'", text);
 }

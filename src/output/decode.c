@@ -57,9 +57,7 @@ static void png_failed(png_structp png, const char *message) {
     longjmp(self->escape, 1);
 }
 
-static void png_warned(png_structp png, const char *message) {
-    (void)png, (void)message;
-}
+static void png_warned([[maybe_unused]] png_structp png, [[maybe_unused]] const char *message) {}
 
 static zg_status decode_png(reader *self) {
     if (setjmp(self->escape))
@@ -72,7 +70,8 @@ static zg_status decode_png(reader *self) {
     libpng.png_read_info(png, self->info);
     png_uint_32 width = 0, height = 0;
     int bits = 0, colors = 0, interlace = 0;
-    libpng.png_get_IHDR(png, self->info, &width, &height, &bits, &colors, &interlace, NULL, NULL);
+    libpng.png_get_IHDR(png, self->info, &width, &height, &bits, &colors, &interlace, nullptr,
+                        nullptr);
     ZG_TRY(take_size(self, width, height));
     if (!self->rgb)
         return ZG_OK;
@@ -89,14 +88,14 @@ static zg_status decode_png(reader *self) {
     libpng.png_read_update_info(png, self->info);
     for (int pass = 0; pass < passes; pass++)
         for (size_t row = 0; row < (size_t)self->size[1]; row++)
-            libpng.png_read_row(png, row_at(self, row), NULL);
+            libpng.png_read_row(png, row_at(self, row), nullptr);
     return ZG_OK;
 }
 
 static zg_status read_png(reader *self) {
     ZG_TRY(zg_dynamic_load(&libpng_library, self->err));
     zg_status status = decode_png(self);
-    libpng.png_destroy_read_struct(&self->png, &self->info, NULL);
+    libpng.png_destroy_read_struct(&self->png, &self->info, nullptr);
     return status;
 }
 
@@ -130,7 +129,9 @@ zg_status zg_picture_read(const char *path, int size[2], uint8_t *rgb, zg_error 
     if (!self.file)
         return zg_fail(err, errno == ENOENT ? ZG_ERR_NOT_FOUND : ZG_ERR_IO, "cannot read %s: %s",
                        path, strerror(errno));
-    int first = ungetc(fgetc(self.file), self.file);
+    int first = fgetc(self.file);
+    if (first != EOF)
+        ungetc(first, self.file);
     zg_status status = first == 0x89   ? read_png(&self)
                        : first == 0xff ? read_jpeg(&self)
                                        : zg_fail(err, ZG_ERR_FORMAT, "it is neither PNG nor JPEG");

@@ -12,7 +12,7 @@ typedef struct {
     int messages; /* a file in memory that is its standard error */
 } zg_ffmpeg;
 
-/* `arguments` follow the program's name, and end with NULL. Without ffmpeg on the PATH, it fails
+/* `arguments` follow the program's name, and end with nullptr. Without ffmpeg on the PATH, it fails
  * with ZG_ERR_NOT_FOUND. */
 zg_status zg_ffmpeg_start(const char *const *arguments, zg_ffmpeg *ffmpeg, zg_error *err);
 

@@ -22,8 +22,8 @@ static char *hidden_path_beside(const char *path) {
     uint64_t tag = zg_mix64((uint64_t)(zg_now() * 1e9)) ^ ((uint64_t)getpid() << 32 | serial++);
     const char *slash = strrchr(path, '/');
     int folder = slash ? (int)(slash - path) + 1 : 0;
-    char *hidden = NULL;
-    return asprintf(&hidden, "%.*s.ziggurat-%016" PRIx64, folder, path, tag) < 0 ? NULL : hidden;
+    char *hidden = nullptr;
+    return asprintf(&hidden, "%.*s.ziggurat-%016" PRIx64, folder, path, tag) < 0 ? nullptr : hidden;
 }
 
 static void release(zg_file *file) {
@@ -36,7 +36,7 @@ zg_status zg_file_begin(const char *path, zg_file *file, zg_error *err) {
     struct stat earlier;
     bool exists = stat(path, &earlier) == 0, streams = exists && !S_ISREG(earlier.st_mode);
     /* A link stays a link: the file that it names is replaced. */
-    *file = (zg_file){.path = exists && !streams ? realpath(path, NULL) : strdup(path)};
+    *file = (zg_file){.path = exists && !streams ? realpath(path, nullptr) : strdup(path)};
     if (file->path && streams)
         file->descriptor = open(path, O_WRONLY | O_CLOEXEC);
     else if (file->path && (file->hidden_path = hidden_path_beside(file->path)))
@@ -97,7 +97,7 @@ zg_status zg_file_check(const char *path, zg_error *err) {
         return ZG_OK;
     zg_file file;
     ZG_TRY(zg_file_begin(path, &file, err));
-    (void)zg_file_end(&file, ZG_ERR_CANCELLED, NULL);
+    (void)zg_file_end(&file, ZG_ERR_CANCELLED, nullptr);
     return ZG_OK;
 }
 

@@ -22,7 +22,7 @@ zg_status zg_file_make_parents(const char *path, zg_error *err);
 /* A hidden file beside the final one, for output that is streamed. */
 typedef struct {
     int descriptor;
-    char *path, *hidden_path; /* `hidden_path` is NULL for a pipe or a device */
+    char *path, *hidden_path; /* `hidden_path` is nullptr for a pipe or a device */
 } zg_file;
 
 zg_status zg_file_begin(const char *path, zg_file *file, zg_error *err);

@@ -113,12 +113,13 @@ static void fit_into_file(const jpeg_job *job, size_t strip) {
     }
 }
 
-static zg_status encode_strip(void *context, size_t strip, int worker, zg_error *err) {
-    (void)worker;
+static zg_status encode_strip(void *context, size_t strip, [[maybe_unused]] int worker,
+                              zg_error *err) {
     const jpeg_job *job = context;
     zg_jpeg_errors errors;
     struct jpeg_compress_struct codec = {.err = zg_jpeg_catch(&errors)};
-    destination output = {{NULL, 0, start_output, grow, end_output}, &job->strips->pieces[strip]};
+    destination output = {{nullptr, 0, start_output, grow, end_output},
+                          &job->strips->pieces[strip]};
     if (setjmp(errors.escape)) {
         jpeg_destroy_compress(&codec);
         return zg_fail(err, ZG_ERR_MEMORY, "cannot encode a JPEG: %s", errors.message);

@@ -9,7 +9,7 @@ enum { MAP_LINES = 5, MOST_LINES = ZG_LEGEND_ENTRIES + 2 };
 
 typedef struct {
     char text[ZG_NAME_SIZE];
-    const uint8_t *color; /* of its swatch, or NULL */
+    const uint8_t *color; /* of its swatch, or nullptr */
 } line;
 
 /* Entries that would run into the scale bar's corner are counted with the others. */
@@ -46,7 +46,7 @@ zg_status zg_legend_draw(const zg_legend *legend, const zg_canvas *canvas, int *
     if (!*legend->title && legend->count == 0)
         return ZG_OK;
     int em = canvas->text_size, pitch = em * 5 / 4, pad = em / 2, swatch = em * 3 / 4, width = 0;
-    line lines[MOST_LINES] = {{"", NULL}};
+    line lines[MOST_LINES] = {{"", nullptr}};
     int count = list_lines(legend, (canvas->height - *top - 4 * em) / pitch, lines);
     for (int i = 0; i < count; i++) {
         shorten(canvas, lines[i].text, canvas->width / 3);

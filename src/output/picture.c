@@ -39,7 +39,7 @@ static zg_status join(zg_status status, zg_strips *strips, zg_encoded *out, zg_e
     size_t size = 0;
     for (size_t i = 0; i < strips->count; i++)
         size += strips->pieces[i].iov_len;
-    *out = (zg_encoded){0};
+    *out = (zg_encoded){};
     if (status == ZG_OK && !(out->data = malloc(size + 1)))
         status = zg_out_of_memory(err);
     for (size_t i = 0; status == ZG_OK && i < strips->count; i++) {
@@ -51,13 +51,13 @@ static zg_status join(zg_status status, zg_strips *strips, zg_encoded *out, zg_e
 }
 
 zg_status zg_png_encode(const zg_picture *picture, zg_pool *pool, zg_encoded *out, zg_error *err) {
-    zg_strips strips = {0};
+    zg_strips strips = {};
     return join(zg_png_strips(picture, pool, &strips, err), &strips, out, err);
 }
 
 zg_status zg_jpeg_encode(const zg_picture *picture, int quality, zg_pool *pool, zg_encoded *out,
                          zg_error *err) {
-    zg_strips strips = {0};
+    zg_strips strips = {};
     return join(zg_jpeg_strips(picture, quality, pool, &strips, err), &strips, out, err);
 }
 
@@ -67,7 +67,7 @@ zg_status zg_picture_write(const char *path, const zg_picture *picture, int qual
     ZG_TRY(zg_format_of(path, &format, err));
     if (format != ZG_FORMAT_PNG && format != ZG_FORMAT_JPEG)
         return zg_fail(err, ZG_ERR_USAGE, "%s must end in .png or .jpg to hold a picture", path);
-    zg_strips strips = {0};
+    zg_strips strips = {};
     zg_status status = format == ZG_FORMAT_PNG
                            ? zg_png_strips(picture, pool, &strips, err)
                            : zg_jpeg_strips(picture, quality, pool, &strips, err);

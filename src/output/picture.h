@@ -24,7 +24,7 @@ typedef struct {
     size_t size;
 } zg_encoded;
 
-/* Both work in parallel strips. `pool` may be NULL. `quality` is 1 to 100; from 90 up, colour
+/* Both work in parallel strips. `pool` may be nullptr. `quality` is 1 to 100; from 90 up, colour
  * keeps its full resolution. The caller frees `out->data`. */
 zg_status zg_png_encode(const zg_picture *picture, zg_pool *pool, zg_encoded *out, zg_error *err);
 zg_status zg_jpeg_encode(const zg_picture *picture, int quality, zg_pool *pool, zg_encoded *out,

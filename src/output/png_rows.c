@@ -20,7 +20,7 @@ static inline int paeth(int left, int above, int corner) {
 /* Only the colours: no channel depends on another, so alpha can be left as it is. */
 static inline void unfilter(int filter, const uint8_t *in, const uint8_t *before, size_t width,
                             size_t channels, uint8_t *restrict out) {
-    int left[3] = {0}, corner[3] = {0};
+    int left[3] = {}, corner[3] = {};
     for (size_t x = 0; x < width; x++, in += channels, before += 3, out += 3) {
 #pragma GCC unroll 3
         for (int c = 0; c < 3; c++) {
@@ -78,7 +78,7 @@ static bool unfilter_all(const uint8_t *filtered, size_t width, size_t height, s
 
 zg_status zg_png_read_rows(FILE *file, int width, int height, int channels, uint8_t *rgb,
                            zg_error *err) {
-    struct stat about = {0};
+    struct stat about = {};
     size_t row_size = (size_t)width * (size_t)channels, size = (row_size + 1) * (size_t)height;
     size_t capacity = fstat(fileno(file), &about) == 0 ? (size_t)about.st_size : 0;
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
@@ -87,7 +87,7 @@ zg_status zg_png_read_rows(FILE *file, int width, int height, int channels, uint
     zg_status status = inflater && packed && filtered && zeros ? ZG_OK : zg_out_of_memory(err);
     if (status == ZG_OK &&
         (libdeflate_zlib_decompress(inflater, packed, gather(file, packed, capacity), filtered,
-                                    size, NULL) != LIBDEFLATE_SUCCESS ||
+                                    size, nullptr) != LIBDEFLATE_SUCCESS ||
          !unfilter_all(filtered, (size_t)width, (size_t)height, (size_t)channels, zeros, rgb)))
         status = zg_fail(err, ZG_ERR_FORMAT, "a damaged PNG (its pixels are cut short or corrupt)");
     libdeflate_free_decompressor(inflater);

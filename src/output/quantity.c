@@ -1,13 +1,12 @@
 #include "output/quantity.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/numbers.h"
 #include "ome/units.h"
 
-static const double SLACK = 1 + 1e-9;
+static constexpr double SLACK = 1 + 1e-9;
 
 double zg_round_length(double most, const char *unit, char text[ZG_QUANTITY_SIZE]) {
     static const char *const symbols[] = {"pm", "nm", "\u00b5m", "mm", "m", "km"};

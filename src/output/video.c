@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static zg_status start_encoder(const zg_video_settings *settings, zg_video *video, zg_error *err) {
-    char size[32], rate[32], loss[16], threads[16], *target = NULL;
+    char size[32], rate[32], loss[16], threads[16], *target = nullptr;
     snprintf(size, sizeof size, "%dx%d", settings->width, settings->height);
     snprintf(rate, sizeof rate, "%ld/1000", lround(settings->fps * 1000));
     /* Never 0: few players take lossless H.264. */
@@ -21,7 +21,7 @@ static zg_status start_encoder(const zg_video_settings *settings, zg_video *vide
         "-c:v", "libx264", "-preset", "veryfast", "-crf", loss, "-threads", threads,
         "-pix_fmt", "yuv420p", "-color_range", "tv", "-colorspace", "bt709",
         "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
-        "-movflags", "+faststart", "-f", "mp4", "-y", target, NULL};
+        "-movflags", "+faststart", "-f", "mp4", "-y", target, nullptr};
     // clang-format on
     zg_status status = zg_ffmpeg_start(arguments, &video->ffmpeg, err);
     free(target);

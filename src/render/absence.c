@@ -16,7 +16,7 @@ static zg_status check_access(const zg_scene *scene, const zg_io *io, zg_error *
     for (int i = 0; i < scene->layer_count && !counters->chunks_read; i++) {
         const zg_image *image = scene->layers[i].image;
         if (image && image->remote)
-            ZG_TRY(zg_image_sample(image, &(int64_t){0}, 1, &(zg_sample){0}, io, err));
+            ZG_TRY(zg_image_sample(image, &(int64_t){}, 1, &(zg_sample){}, io, err));
     }
     return counters->chunks_read ? ZG_OK
                                  : zg_fail(err, ZG_ERR_IO,

@@ -8,7 +8,7 @@ zg_status zg_band_needs(const zg_band *band, zg_needs *needs, zg_error *err) {
                             .cast_count = band->plan->cast_count,
                             .capacity =
                                 band->draft ? SIZE_MAX : zg_renderer_capacity(band->renderer),
-                            .stand_ins = band->draft != NULL};
+                            .stand_ins = band->draft != nullptr};
     return zg_needs_open(&query, needs, err);
 }
 
@@ -35,8 +35,8 @@ zg_status zg_band_run(zg_band *band, const zg_needs *needs, bool finishes, bool 
     if (finishes) {
         job.value_count = zg_write_finish(writer);
     } else {
-        job.rgb = NULL;
-        job.values = NULL;
+        job.rgb = nullptr;
+        job.values = nullptr;
     }
     if (writer->failed)
         return zg_out_of_memory(err);
@@ -44,7 +44,7 @@ zg_status zg_band_run(zg_band *band, const zg_needs *needs, bool finishes, bool 
     job.word_count = writer->word_count;
     job.steps = writer->steps;
     job.step_count = writer->step_count;
-    job.slots = needs ? needs->slots : NULL;
+    job.slots = needs ? needs->slots : nullptr;
     job.slot_count = needs ? needs->key_count : 0;
     bool waited = false;
     zg_device *device = band->renderer->device;
@@ -64,12 +64,12 @@ zg_status zg_band_run(zg_band *band, const zg_needs *needs, bool finishes, bool 
 static zg_status draw_at_once(zg_band *band, const zg_needs *needs, zg_error *err) {
     const zg_plan *plan = band->plan;
     const zg_tap_needs *taps = needs->taps;
-    zg_cast_options options = {ZG_NO_PLANE, band->draft != NULL};
+    zg_cast_options options = {ZG_NO_PLANE, band->draft != nullptr};
     zg_write_starts(&band->writer, 0, plan->label_plane_count);
     for (int i = 0; i <= plan->cast_count; i++) {
         if (i == plan->label_cast_count) {
             if (band->job.kept > 0)
-                ZG_TRY(zg_band_run(band, needs, false, NULL, err));
+                ZG_TRY(zg_band_run(band, needs, false, nullptr, err));
             zg_write_starts(&band->writer, plan->label_plane_count, plan->plane_count);
             zg_write_surface(&band->writer);
         }
@@ -78,7 +78,7 @@ static zg_status draw_at_once(zg_band *band, const zg_needs *needs, zg_error *er
             taps += plan->casts[i].tap_count;
         }
     }
-    return zg_band_run(band, needs, true, NULL, err);
+    return zg_band_run(band, needs, true, nullptr, err);
 }
 
 static zg_status draw_in_passes(zg_band *band, zg_error *err) {
@@ -86,11 +86,11 @@ static zg_status draw_in_passes(zg_band *band, zg_error *err) {
     zg_write_starts(&band->writer, 0, plan->plane_count);
     for (int i = 0; i < plan->label_cast_count; i++)
         ZG_TRY(zg_band_cast_in_passes(band, i, err));
-    ZG_TRY(zg_band_run(band, NULL, false, NULL, err));
+    ZG_TRY(zg_band_run(band, nullptr, false, nullptr, err));
     zg_write_surface(&band->writer);
     for (int i = plan->label_cast_count; i < plan->cast_count; i++)
         ZG_TRY(zg_band_cast_in_passes(band, i, err));
-    return zg_band_run(band, NULL, true, NULL, err);
+    return zg_band_run(band, nullptr, true, nullptr, err);
 }
 
 static bool all_found(const zg_needs *needs) {
@@ -120,7 +120,7 @@ static zg_status pin_bricks(zg_band *band, zg_needs *needs, zg_error *err) {
     pthread_mutex_lock(&renderer->frame_lock);
     ZG_TRY(status);
     zg_io again = band->io;
-    again.counters = NULL;
+    again.counters = nullptr;
     return zg_cache_load(renderer->cache, needs->keys, needs->key_count, needs->slots, &again, err);
 }
 

@@ -24,8 +24,8 @@ int zg_band_kept_planes(const zg_plan *plan, const zg_needs *needs);
 
 zg_status zg_band_draw(zg_band *band, zg_needs *needs, zg_error *err);
 
-/* For passes.c: runs what the writer holds, and clears it. `waiting` may be NULL if no ray should
- * have to wait. */
+/* For passes.c: runs what the writer holds, and clears it. `waiting` may be nullptr if no ray
+ * should have to wait. */
 zg_status zg_band_run(zg_band *band, const zg_needs *needs, bool finishes, bool *waiting,
                       zg_error *err);
 
@@ -33,7 +33,7 @@ zg_status zg_band_run(zg_band *band, const zg_needs *needs, bool finishes, bool 
 zg_status zg_band_cast_in_passes(zg_band *band, int cast, zg_error *err);
 
 /* overlay_surface.c: the depth of the nearest opaque surface at each pixel, for the caller to free.
- * It is left NULL if the scene has none. */
+ * It is left nullptr if the scene has none. */
 zg_status zg_overlay_surface(const zg_band *band, float **surface, zg_error *err);
 
 /* draft.c: adds what the band shows to its draft's report. */

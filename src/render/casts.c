@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 
 /* Rays start this share of the way from the eye to the centre. */
-static const double NEAR_PLANE = 1e-3;
+static constexpr double NEAR_PLANE = 1e-3;
 
 /* Rounding a step to fewer fixed-point units than this would shorten it by more than 0.1%. */
 enum { LEAST_SHEET_UNITS = 1000 };

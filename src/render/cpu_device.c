@@ -56,7 +56,7 @@ static bool make_room(int **buffer, size_t *room, size_t words) {
         if (*buffer)
             memset(*buffer, 0, words * sizeof **buffer);
     }
-    return *buffer != NULL;
+    return *buffer != nullptr;
 }
 
 /* Words for each pixel of a tile; 0 if the job casts no rays. */

@@ -5,7 +5,7 @@
 enum { MOST_PLANES = ZG_MAX_CUTS + 12 };
 
 /* In the level's voxels: more than a kernel's position can be off by. */
-static const double MARGIN = 0.15;
+static constexpr double MARGIN = 0.15;
 
 typedef struct {
     const zg_volume *volume;

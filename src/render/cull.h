@@ -7,8 +7,8 @@
 /* Takes a row of bricks along the first axis. Returns false to stop the search. */
 typedef bool zg_brick_visitor(void *context, const int32_t first[3], int32_t count);
 
-/* `part`, if not NULL, limits it to a box in level-0 voxels of the cast's first tap. `level` is the
- * tap's own, or a coarser one that stands in for it. False if the visitor stopped it. */
+/* `part`, if not nullptr, limits it to a box in level-0 voxels of the cast's first tap. `level` is
+ * the tap's own, or a coarser one that stands in for it. False if the visitor stopped it. */
 bool zg_cull(const zg_plan *plan, const zg_cast_plan *cast, int tap, int level, const zg_view *view,
              const zg_box *part, zg_brick_visitor *visit, void *context);
 

@@ -20,10 +20,10 @@ typedef struct {
      * same. The others are written before they are read, within the job. */
     int plane_count, kept;
 
-    const uint8_t *overlay_rgba; /* width x height each, or NULL */
+    const uint8_t *overlay_rgba; /* width x height each, or nullptr */
     const float *overlay_depth;
 
-    uint8_t *rgb;  /* written if a step finishes the picture, else NULL */
+    uint8_t *rgb;  /* written if a step finishes the picture, else nullptr */
     float *values; /* likewise for an export: value_count pictures, values_stride apart */
     int value_count;
     size_t values_stride;
@@ -41,7 +41,7 @@ struct zg_device {
     void (*close)(zg_device *device);
 };
 
-/* `variant` is avx512, avx2, portable, or NULL for the best that this CPU runs. */
+/* `variant` is avx512, avx2, portable, or nullptr for the best that this CPU runs. */
 zg_status zg_cpu_open(const char *variant, zg_cache *cache, zg_device **device, zg_error *err);
 
 /* Opens the device that a `--device` value names. `samples` is the work that lies ahead, which

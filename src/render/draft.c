@@ -9,7 +9,7 @@
 enum { MOST_COARSENING = 24, FIRST_BATCH_BYTES = 4 << 20, REMOTE_BATCH_BYTES = 64 << 20 };
 
 /* The rest of the cache is left to stand-ins and to the view before. */
-static const double DRAFT_SHARE = 0.8;
+static constexpr double DRAFT_SHARE = 0.8;
 
 static zg_status whole_needs(const zg_plan *plan, size_t capacity, bool stand_ins, zg_needs *needs,
                              zg_error *err) {
@@ -17,7 +17,7 @@ static zg_status whole_needs(const zg_plan *plan, size_t capacity, bool stand_in
     int margin = plan->margin + (plan->scene->supersample > 1);
     zg_view view = zg_view_cropped(&plan->view, -margin, -margin, plan->view.width + 2 * margin,
                                    plan->view.height + 2 * margin);
-    zg_needs_query query = {plan, &view, 0, plan->cast_count, NULL, capacity, stand_ins};
+    zg_needs_query query = {plan, &view, 0, plan->cast_count, nullptr, capacity, stand_ins};
     return zg_needs_open(&query, needs, err);
 }
 
@@ -204,10 +204,10 @@ static zg_status load_by_urgency(zg_renderer *renderer, const zg_plan *plan, zg_
 
 zg_status zg_renderer_load(zg_renderer *renderer, const zg_scene *scene, void (*arrived)(void *),
                            void *user, const zg_cancel *cancel, zg_error *err) {
-    zg_plan *plan = NULL;
+    zg_plan *plan = nullptr;
     if (arrived) {
         ZG_TRY(zg_renderer_choose_device(renderer, scene, ZG_FRAMES_OF_A_VIEWER, err));
-        ZG_TRY(zg_renderer_draft_plan(renderer, scene, &plan, &(zg_draft){0}, err));
+        ZG_TRY(zg_renderer_draft_plan(renderer, scene, &plan, &(zg_draft){}, err));
     } else {
         ZG_TRY(zg_renderer_plan(renderer, scene, ZG_FOR_PICTURE, 0, &plan, err));
     }
@@ -218,7 +218,7 @@ zg_status zg_renderer_load(zg_renderer *renderer, const zg_scene *scene, void (*
     zg_io io = zg_renderer_io(renderer, cancel);
     zg_status status =
         whole_needs(plan, arrived ? SIZE_MAX : zg_cache_capacity(renderer->cache) / 2,
-                    arrived != NULL, &needs, err);
+                    arrived != nullptr, &needs, err);
     if (needs.fits && arrived)
         status = load_by_urgency(renderer, plan, &needs, arrived, user, &io, err);
     else if (needs.fits && (status = zg_cache_load(renderer->cache, needs.keys, needs.key_count,

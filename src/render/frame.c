@@ -23,8 +23,8 @@ typedef struct {
 } shrinking;
 
 /* Crops the margin, and averages the rays of each pixel. */
-static zg_status shrink_row(void *context, size_t row, int worker, zg_error *err) {
-    (void)worker, (void)err;
+static zg_status shrink_row(void *context, size_t row, [[maybe_unused]] int worker,
+                            [[maybe_unused]] zg_error *err) {
     const shrinking *s = context;
     size_t factor = (size_t)s->frame->refinement, margin = (size_t)s->frame->plan->margin;
     size_t width = (size_t)s->frame->plan->view.width, rays = factor * factor;
@@ -56,7 +56,7 @@ static zg_status draw_with_marks(const frame *f, zg_band *band, zg_needs *needs,
                            : ZG_OK;
     }
     size_t pixels = (size_t)band->view.width * (size_t)band->view.height;
-    float *surface = NULL;
+    float *surface = nullptr;
     overlay = (zg_overlay){.rgba = malloc(4 * pixels), .behind = malloc(pixels * sizeof(float))};
     zg_status status = overlay.rgba && overlay.behind ? zg_overlay_surface(band, &surface, err)
                                                       : zg_out_of_memory(err);
@@ -131,7 +131,7 @@ static zg_status draw_rows(const frame *f, int row, int rows, zg_error *err) {
 
 static zg_status check_values(const zg_scene *scene, zg_error *err) {
     int channels = 0;
-    zg_scene_shape(scene, NULL, NULL, &channels);
+    zg_scene_shape(scene, nullptr, nullptr, &channels);
     if (!zg_mode_has_values(scene->mode))
         return zg_fail(err, ZG_ERR_USAGE,
                        "data values (.npy) need --mode slice, mip, minip or mean");
@@ -177,8 +177,8 @@ static zg_status record_time(zg_renderer *renderer, double milliseconds, zg_erro
 
 zg_status zg_renderer_draw(zg_renderer *renderer, const zg_scene *scene, const zg_target *target,
                            const zg_cancel *cancel, zg_error *err) {
-    static _Thread_local int drawing; /* marks draw their density inside a frame */
-    zg_plan *plan = NULL;
+    static thread_local int drawing; /* marks draw their density inside a frame */
+    zg_plan *plan = nullptr;
     ZG_TRY(open_plan(renderer, scene, target, &plan, err));
     double start = zg_now();
     const zg_camera *camera = &scene->camera;

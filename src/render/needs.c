@@ -153,7 +153,7 @@ void zg_needs_close(zg_needs *needs) {
     free(needs->slots);
     free(needs->uses);
     free(needs->taps);
-    *needs = (zg_needs){0};
+    *needs = (zg_needs){};
 }
 
 void zg_needs_paint(const zg_needs *needs, const zg_tap_needs *tap, int channel_count,

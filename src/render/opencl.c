@@ -81,7 +81,7 @@ static zg_status reserve_buffers(drawing *work, zg_error *err) {
 static cl_int write_buffer(const opencl_device *device, int buffer, const void *data,
                            size_t bytes) {
     return data ? zg_cl->clEnqueueWriteBuffer(device->queues[0], device->buffers[buffer].memory,
-                                              CL_FALSE, 0, bytes, data, 0, NULL, NULL)
+                                              CL_FALSE, 0, bytes, data, 0, nullptr, nullptr)
                 : CL_SUCCESS;
 }
 
@@ -95,15 +95,15 @@ static cl_int send_job(const drawing *work) {
         write_buffer(device, WORDS, device->sending.host, job->word_count * sizeof(int32_t));
     code = code ? code : write_buffer(device, OVERLAY_RGBA, job->overlay_rgba, picture);
     code = code ? code : write_buffer(device, OVERLAY_DEPTH, job->overlay_depth, picture);
-    code = code
-               ? code
-               : write_buffer(device, WAITING, device->flag_is_clear ? NULL : &clear, sizeof clear);
+    code = code ? code
+                : write_buffer(device, WAITING, device->flag_is_clear ? nullptr : &clear,
+                               sizeof clear);
     if (code != CL_SUCCESS || work->launch.rows >= job->height)
         return code;
-    cl_event sent = NULL;
-    code = zg_cl->clEnqueueMarkerWithWaitList(device->queues[0], 0, NULL, &sent);
+    cl_event sent = nullptr;
+    code = zg_cl->clEnqueueMarkerWithWaitList(device->queues[0], 0, nullptr, &sent);
     for (int i = 1; i < QUEUES && code == CL_SUCCESS; i++)
-        code = zg_cl->clEnqueueBarrierWithWaitList(device->queues[i], 1, &sent, NULL);
+        code = zg_cl->clEnqueueBarrierWithWaitList(device->queues[i], 1, &sent, nullptr);
     if (sent)
         zg_cl->clReleaseEvent(sent);
     return code;
@@ -140,9 +140,9 @@ static cl_int launch_step(drawing *work, cl_command_queue queue, const band *par
         size_t start[2] = {(size_t)column, (size_t)part->row};
         size_t size[2] = {ZG_GROUP_COLUMNS * (size_t)zg_ceil_div(columns, ZG_GROUP_COLUMNS),
                           ZG_GROUP_ROWS * (size_t)zg_ceil_div(part->rows, ZG_GROUP_ROWS)};
-        cl_event event = NULL;
+        cl_event event = nullptr;
         code = zg_cl->clEnqueueNDRangeKernel(queue, program->kernel, 2, start, size, program->group,
-                                             0, NULL, timed ? &event : NULL);
+                                             0, nullptr, timed ? &event : nullptr);
         work->cast_seconds += event ? zg_opencl_seconds(&event) : 0;
         if (work->launch.columns < job->width)
             zg_cl->clFlush(queue); /* else the driver may submit them as one long piece */
@@ -160,11 +160,12 @@ static zg_status start_band(drawing *work, cl_command_queue queue, band *part, z
         size_t row = i * (size_t)work->job->height + (size_t)part->row;
         code = zg_cl->clEnqueueReadBuffer(
             queue, buffers[OUTPUT].memory, CL_FALSE, row * work->row_bytes, bytes,
-            part->landing + BAND_ALIGNMENT + i * bytes, 0, NULL, NULL);
+            part->landing + BAND_ALIGNMENT + i * bytes, 0, nullptr, nullptr);
     }
     if (code == CL_SUCCESS)
-        code = zg_cl->clEnqueueReadBuffer(queue, buffers[WAITING].memory, CL_FALSE, 0,
-                                          sizeof(int32_t), part->landing, 0, NULL, &part->landed);
+        code =
+            zg_cl->clEnqueueReadBuffer(queue, buffers[WAITING].memory, CL_FALSE, 0, sizeof(int32_t),
+                                       part->landing, 0, nullptr, &part->landed);
     return zg_opencl_check(code ? code : zg_cl->clFlush(queue), "drawing", err);
 }
 
@@ -239,7 +240,7 @@ static zg_status run(zg_device *base, const zg_job *job, const zg_io *io, bool *
     for (int i = 0; i < QUEUES && status != ZG_OK; i++)
         zg_cl->clFinish(device->queues[i]);
     for (int i = 0; i < BANDS_IN_FLIGHT; i++)
-        zg_opencl_await(&work.bands[i].landed, "drawing", NULL);
+        zg_opencl_await(&work.bands[i].landed, "drawing", nullptr);
     device->flag_is_clear = status == ZG_OK && !work.waiting;
     *waiting = work.waiting;
     free((void *)work.programs);
@@ -249,13 +250,13 @@ static zg_status run(zg_device *base, const zg_job *job, const zg_io *io, bool *
 /* In the child of a fork, the driver's objects are the parent's and cannot be touched. */
 static void close_device(zg_device *base) {
     opencl_device *device = (opencl_device *)base;
-    if (zg_opencl_check_fork(NULL) == ZG_OK) {
+    if (zg_opencl_check_fork(nullptr) == ZG_OK) {
         zg_mirror_close(&device->mirror);
         zg_opencl_programs_close(&device->programs);
         zg_opencl_release(device->queues[0], &device->sending);
         zg_opencl_release(device->queues[0], &device->landing);
         for (int i = 0; i < BUFFERS; i++)
-            zg_opencl_release(NULL, &device->buffers[i]);
+            zg_opencl_release(nullptr, &device->buffers[i]);
         for (int i = 0; i < QUEUES && device->queues[i]; i++)
             zg_cl->clReleaseCommandQueue(device->queues[i]);
         if (device->context.context)
@@ -289,12 +290,12 @@ zg_status zg_opencl_open(const zg_opencl_info *info, zg_cache *cache, zg_device 
                              .close = close_device};
     snprintf(made->base.name, sizeof made->base.name, "opencl:%d (%.100s)", info->index,
              info->name);
-    made->profiled = getenv("ZIGGURAT_OPENCL_PROFILE") != NULL;
+    made->profiled = getenv("ZIGGURAT_OPENCL_PROFILE") != nullptr;
     cl_int code = CL_SUCCESS;
     cl_context_properties platform[] = {CL_CONTEXT_PLATFORM,
                                         (cl_context_properties)info->platform_id, 0};
     made->context.info = *info;
-    made->context.context = zg_cl->clCreateContext(platform, 1, &info->id, NULL, NULL, &code);
+    made->context.context = zg_cl->clCreateContext(platform, 1, &info->id, nullptr, nullptr, &code);
     for (int i = 0; i < QUEUES && code == CL_SUCCESS; i++)
         made->queues[i] = zg_cl->clCreateCommandQueue(
             made->context.context, info->id, made->profiled ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
@@ -305,6 +306,6 @@ zg_status zg_opencl_open(const zg_opencl_info *info, zg_cache *cache, zg_device 
     zg_status status = zg_opencl_check(code, "starting", err);
     if (status != ZG_OK)
         close_device(&made->base);
-    *device = status == ZG_OK ? &made->base : NULL;
+    *device = status == ZG_OK ? &made->base : nullptr;
     return status;
 }

@@ -20,7 +20,7 @@ typedef struct {
     cl_device_id id;
     char name[ZG_NAME_SIZE], platform[ZG_NAME_SIZE], version[ZG_NAME_SIZE], driver[ZG_NAME_SIZE];
     const char *type;     /* "gpu", "cpu" or "other" */
-    const char *unusable; /* why, or NULL */
+    const char *unusable; /* why, or nullptr */
     bool is_gpu;
     bool exact_division;   /* it can round quotients and roots correctly */
     bool limits_registers; /* its compiler takes NVIDIA's option for that */
@@ -32,7 +32,7 @@ typedef struct {
  * child of a process that had made one, since no driver survives a fork. */
 zg_status zg_opencl_list(zg_opencl_info devices[ZG_MOST_OPENCL_DEVICES], int *count, zg_error *err);
 
-/* The usable GPU that promises to be fastest, or NULL. */
+/* The usable GPU that promises to be fastest, or nullptr. */
 const zg_opencl_info *zg_opencl_best_gpu(const zg_opencl_info *devices, int count);
 
 zg_status zg_opencl_open(const zg_opencl_info *info, zg_cache *cache, zg_device **device,

@@ -49,14 +49,14 @@ static void keep_text(char out[ZG_NAME_SIZE], char *text) {
 
 static void ask_text(cl_device_id id, cl_device_info what, char out[ZG_NAME_SIZE]) {
     char text[1024] = "";
-    zg_cl->clGetDeviceInfo(id, what, sizeof text - 1, text, NULL);
+    zg_cl->clGetDeviceInfo(id, what, sizeof text - 1, text, nullptr);
     keep_text(out, text);
 }
 
 /* Any integer of up to 64 bits; 0 if the device does not say. */
 static uint64_t ask(cl_device_id id, cl_device_info what) {
     uint64_t value = 0;
-    zg_cl->clGetDeviceInfo(id, what, sizeof value, &value, NULL);
+    zg_cl->clGetDeviceInfo(id, what, sizeof value, &value, nullptr);
     return value;
 }
 
@@ -72,13 +72,13 @@ static const char *why_unusable(const zg_opencl_info *info) {
         return "it is big-endian";
     if (!(ask(info->id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_INF_NAN))
         return "it lacks NaN";
-    return NULL;
+    return nullptr;
 }
 
 static void describe(cl_platform_id platform, cl_device_id id, zg_opencl_info *info) {
     *info = (zg_opencl_info){.platform_id = platform, .id = id};
     char text[1024] = "";
-    zg_cl->clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text - 1, text, NULL);
+    zg_cl->clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text - 1, text, nullptr);
     keep_text(info->platform, text);
     ask_text(id, CL_DEVICE_NAME, info->name);
     ask_text(id, CL_DEVICE_VERSION, info->version);
@@ -102,7 +102,7 @@ static void describe(cl_platform_id platform, cl_device_id id, zg_opencl_info *i
 
 zg_status zg_opencl_list(zg_opencl_info devices[ZG_MOST_OPENCL_DEVICES], int *count,
                          zg_error *err) {
-    static const char *const names[] = {ZG_OPENCL_FUNCTIONS(ZG_DYNAMIC_NAME) NULL};
+    static const char *const names[] = {ZG_OPENCL_FUNCTIONS(ZG_DYNAMIC_NAME) nullptr};
     static zg_dynamic_library library = {LIBRARY, names, &functions, false};
     *count = 0;
     ZG_TRY(zg_opencl_check_fork(err));
@@ -128,7 +128,7 @@ zg_status zg_opencl_list(zg_opencl_info devices[ZG_MOST_OPENCL_DEVICES], int *co
 }
 
 const zg_opencl_info *zg_opencl_best_gpu(const zg_opencl_info *devices, int count) {
-    const zg_opencl_info *best = NULL;
+    const zg_opencl_info *best = nullptr;
     for (const zg_opencl_info *info = devices; info < devices + count; info++)
         if (info->is_gpu && !info->unusable && (!best || info->lane_cycles > best->lane_cycles))
             best = info;
@@ -143,7 +143,7 @@ static zg_status create(const zg_opencl_context *device, cl_mem_flags flags,
             "the frame needs a buffer of %zu MiB, and %s allows %zu MiB; try --device cpu",
             bytes >> 20, device->info.name, device->info.largest_buffer >> 20);
     cl_int code = CL_SUCCESS;
-    buffer->memory = zg_cl->clCreateBuffer(device->context, flags, bytes, NULL, &code);
+    buffer->memory = zg_cl->clCreateBuffer(device->context, flags, bytes, nullptr, &code);
     buffer->bytes = code == CL_SUCCESS ? bytes : 0;
     return zg_opencl_check(code, "reserving memory", err);
 }
@@ -152,7 +152,7 @@ zg_status zg_opencl_reserve(const zg_opencl_context *device, zg_opencl_buffer *b
                             zg_error *err) {
     if (bytes <= buffer->bytes)
         return ZG_OK;
-    zg_opencl_release(NULL, buffer);
+    zg_opencl_release(nullptr, buffer);
     return create(device, CL_MEM_READ_WRITE, buffer, bytes, err);
 }
 
@@ -163,8 +163,9 @@ zg_status zg_opencl_reserve_pinned(const zg_opencl_context *device, cl_command_q
     zg_opencl_release(queue, buffer);
     ZG_TRY(create(device, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, buffer, bytes, err));
     cl_int code = CL_SUCCESS;
-    buffer->host = zg_cl->clEnqueueMapBuffer(
-        queue, buffer->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
+    buffer->host =
+        zg_cl->clEnqueueMapBuffer(queue, buffer->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                  bytes, 0, nullptr, nullptr, &code);
     if (code != CL_SUCCESS)
         zg_opencl_release(queue, buffer);
     return zg_opencl_check(code, "pinning memory", err);
@@ -172,12 +173,12 @@ zg_status zg_opencl_reserve_pinned(const zg_opencl_context *device, cl_command_q
 
 void zg_opencl_release(cl_command_queue queue, zg_opencl_buffer *buffer) {
     if (buffer->host) {
-        zg_cl->clEnqueueUnmapMemObject(queue, buffer->memory, buffer->host, 0, NULL, NULL);
+        zg_cl->clEnqueueUnmapMemObject(queue, buffer->memory, buffer->host, 0, nullptr, nullptr);
         zg_cl->clFinish(queue);
     }
     if (buffer->memory)
         zg_cl->clReleaseMemObject(buffer->memory);
-    *buffer = (zg_opencl_buffer){0};
+    *buffer = (zg_opencl_buffer){};
 }
 
 zg_status zg_opencl_await(cl_event *event, const char *doing, zg_error *err) {
@@ -185,15 +186,16 @@ zg_status zg_opencl_await(cl_event *event, const char *doing, zg_error *err) {
         return ZG_OK;
     cl_int code = zg_cl->clWaitForEvents(1, event);
     zg_cl->clReleaseEvent(*event);
-    *event = NULL;
+    *event = nullptr;
     return zg_opencl_check(code, doing, err);
 }
 
 double zg_opencl_seconds(cl_event *event) {
     cl_ulong start = 0, end = 0;
     zg_cl->clWaitForEvents(1, event);
-    zg_cl->clGetEventProfilingInfo(*event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-    zg_cl->clGetEventProfilingInfo(*event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    zg_cl->clGetEventProfilingInfo(*event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                   nullptr);
+    zg_cl->clGetEventProfilingInfo(*event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
     zg_cl->clReleaseEvent(*event);
     return 1e-9 * (double)(end - start);
 }

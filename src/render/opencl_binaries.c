@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <isa-l/crc64.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,11 +61,11 @@ static int open_binary(uint64_t key, int flags) {
 unsigned char *zg_binary_load(uint64_t key, size_t *size) {
     int file = open_binary(key, O_RDONLY);
     if (file < 0)
-        return NULL;
+        return nullptr;
     uint64_t checksum = 0;
     off_t length = lseek(file, 0, SEEK_END);
     bool plausible = length > (off_t)sizeof checksum && length <= LARGEST_BINARY;
-    unsigned char *binary = plausible ? malloc((size_t)length) : NULL;
+    unsigned char *binary = plausible ? malloc((size_t)length) : nullptr;
     bool whole = binary && pread(file, binary, (size_t)length, 0) == length;
     close(file);
     if (whole) {
@@ -76,7 +75,7 @@ unsigned char *zg_binary_load(uint64_t key, size_t *size) {
             return binary;
     }
     free(binary);
-    return NULL;
+    return nullptr;
 }
 
 void zg_binary_save(uint64_t key, const unsigned char *binary, size_t size) {

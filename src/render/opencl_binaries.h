@@ -9,7 +9,7 @@
 /* Extends `key` by everything in `text`. */
 uint64_t zg_binary_key(uint64_t key, const char *text);
 
-/* NULL if there is none, or it is damaged. The caller frees it. */
+/* nullptr if there is none, or it is damaged. The caller frees it. */
 unsigned char *zg_binary_load(uint64_t key, size_t *size);
 void zg_binary_save(uint64_t key, const unsigned char *binary, size_t size);
 

@@ -1,7 +1,5 @@
 #include "render/opencl_features.h"
 
-#include <stdbool.h>
-
 int zg_slot_features(const zg_slot *slot) {
     if (slot->stored == ZG_STORED_UNIFORM)
         return 0; /* every program can read these */

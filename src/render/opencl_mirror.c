@@ -59,7 +59,7 @@ static void forget_all(zg_mirror *mirror) {
 }
 
 static const uint8_t *host_slot(const zg_mirror *mirror, int32_t slot) {
-    return zg_cache_atlas(mirror->cache, NULL) + (size_t)slot * ZG_SLOT_UNIT;
+    return zg_cache_atlas(mirror->cache, nullptr) + (size_t)slot * ZG_SLOT_UNIT;
 }
 
 /* Gives each slot that the device lacks a place after those in use. */
@@ -68,7 +68,7 @@ static void place_missing(zg_mirror *mirror, const zg_job *job, upload_list *mis
     missing->count = missing->bytes = 0;
     for (size_t i = 0; i < job->slot_count; i++) {
         int32_t host = job->slots[i];
-        zg_mirrored *place = host == ZG_NO_SLOT ? NULL : place_of(mirror, host);
+        zg_mirrored *place = host == ZG_NO_SLOT ? nullptr : place_of(mirror, host);
         if (!place || place->checked == now)
             continue;
         size_t bytes = 0, at = mirror->used + missing->bytes;
@@ -91,15 +91,15 @@ static zg_status grow_atlas(zg_mirror *mirror, size_t needed, zg_error *err) {
     if (mirror->atlas.memory && needed <= mirror->atlas.bytes)
         return ZG_OK;
     size_t bytes = ZG_MAX(ZG_MAX(needed + needed / 4, 2 * mirror->atlas.bytes), LEAST_ATLAS_BYTES);
-    zg_opencl_buffer larger = {0};
+    zg_opencl_buffer larger = {};
     if (mirror->used == 0)
-        zg_opencl_release(NULL, &mirror->atlas);
+        zg_opencl_release(nullptr, &mirror->atlas);
     ZG_TRY(zg_opencl_reserve(mirror->device, &larger, ZG_MIN(bytes, mirror->limit), err));
     cl_int code = CL_SUCCESS;
     if (mirror->used > 0)
         code = zg_cl->clEnqueueCopyBuffer(mirror->queue, mirror->atlas.memory, larger.memory, 0, 0,
-                                          mirror->used, 0, NULL, NULL);
-    zg_opencl_release(NULL, &mirror->atlas);
+                                          mirror->used, 0, nullptr, nullptr);
+    zg_opencl_release(nullptr, &mirror->atlas);
     mirror->atlas = larger;
     return zg_opencl_check(code, "making room for bricks", err);
 }
@@ -111,8 +111,8 @@ typedef struct {
     uint8_t *stage;
 } staging;
 
-static zg_status stage_slots(void *context, size_t task, int worker, zg_error *err) {
-    (void)worker, (void)err;
+static zg_status stage_slots(void *context, size_t task, [[maybe_unused]] int worker,
+                             [[maybe_unused]] zg_error *err) {
     const staging *run = context;
     for (size_t i = task * SLOTS_PER_TASK; i < ZG_MIN((task + 1) * SLOTS_PER_TASK, run->count); i++)
         memcpy(run->stage + (run->items[i].at - run->items[0].at),
@@ -129,7 +129,7 @@ static zg_status send(zg_mirror *mirror, const upload_list *missing, const zg_io
                             err));
     size_t stage_bytes = ZG_MIN(STAGE_BYTES, mirror->limit / ZG_UPLOAD_STAGES);
     for (size_t first = 0; first < missing->count;) {
-        staging run = {mirror, missing->items + first, 1, NULL};
+        staging run = {mirror, missing->items + first, 1, nullptr};
         size_t bytes = run.items[0].bytes;
         while (first + run.count < missing->count &&
                bytes + run.items[run.count].bytes <= stage_bytes)
@@ -144,9 +144,9 @@ static zg_status send(zg_mirror *mirror, const upload_list *missing, const zg_io
         run.stage = mirror->stages[turn].host;
         ZG_TRY(zg_pool_run(mirror->copiers, (size_t)zg_ceil_div((int64_t)run.count, SLOTS_PER_TASK),
                            stage_slots, &run, err));
-        ZG_TRY(zg_opencl_check(zg_cl->clEnqueueWriteBuffer(mirror->queue, mirror->atlas.memory,
-                                                           CL_FALSE, run.items[0].at, bytes,
-                                                           run.stage, 0, NULL, &mirror->sent[turn]),
+        ZG_TRY(zg_opencl_check(zg_cl->clEnqueueWriteBuffer(
+                                   mirror->queue, mirror->atlas.memory, CL_FALSE, run.items[0].at,
+                                   bytes, run.stage, 0, nullptr, &mirror->sent[turn]),
                                "uploading bricks", err));
         zg_cl->clFlush(mirror->queue);
     }
@@ -200,10 +200,10 @@ int zg_mirror_translate(const zg_mirror *mirror, const int32_t *words, int step_
 
 void zg_mirror_close(zg_mirror *mirror) {
     for (int i = 0; i < ZG_UPLOAD_STAGES; i++) {
-        zg_opencl_await(&mirror->sent[i], "uploading bricks", NULL);
+        zg_opencl_await(&mirror->sent[i], "uploading bricks", nullptr);
         zg_opencl_release(mirror->queue, &mirror->stages[i]);
     }
-    zg_opencl_release(NULL, &mirror->atlas);
+    zg_opencl_release(nullptr, &mirror->atlas);
     zg_pool_close(&mirror->copiers);
     free(mirror->places);
 }

@@ -43,23 +43,24 @@ static cl_program load_binary(const zg_opencl_context *device, uint64_t key, con
     size_t size = 0;
     unsigned char *binary = zg_binary_load(key, &size);
     if (!binary)
-        return NULL;
-    cl_program program = zg_cl->clCreateProgramWithBinary(
-        device->context, 1, &device->info.id, &size, &(const unsigned char *){binary}, NULL, NULL);
+        return nullptr;
+    cl_program program =
+        zg_cl->clCreateProgramWithBinary(device->context, 1, &device->info.id, &size,
+                                         &(const unsigned char *){binary}, nullptr, nullptr);
     free(binary);
-    if (program && zg_cl->clBuildProgram(program, 1, &device->info.id, options, NULL, NULL)) {
+    if (program && zg_cl->clBuildProgram(program, 1, &device->info.id, options, nullptr, nullptr)) {
         zg_cl->clReleaseProgram(program);
-        return NULL;
+        return nullptr;
     }
     return program;
 }
 
 static void save_binary(cl_program program, uint64_t key) {
     size_t size = 0;
-    zg_cl->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-    unsigned char *binary = size > 0 ? malloc(size) : NULL;
+    zg_cl->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+    unsigned char *binary = size > 0 ? malloc(size) : nullptr;
     if (binary && !zg_cl->clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary,
-                                           (void *)&binary, NULL))
+                                           (void *)&binary, nullptr))
         zg_binary_save(key, binary, size);
     free(binary);
 }
@@ -67,11 +68,12 @@ static void save_binary(cl_program program, uint64_t key) {
 static zg_status report_build(const zg_opencl_context *device, cl_program program, cl_int code,
                               zg_error *err) {
     size_t size = 0;
-    zg_cl->clGetProgramBuildInfo(program, device->info.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    zg_cl->clGetProgramBuildInfo(program, device->info.id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     char *log = calloc(size + 1, 1);
     if (!log)
         return zg_out_of_memory(err);
-    zg_cl->clGetProgramBuildInfo(program, device->info.id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    zg_cl->clGetProgramBuildInfo(program, device->info.id, CL_PROGRAM_BUILD_LOG, size, log,
+                                 nullptr);
     for (char *end = log; (end = strchr(end, '\n'));)
         *end = ' ';
     zg_error_set(
@@ -94,9 +96,9 @@ static zg_status build(const zg_opencl_context *device, const char *options, cl_
     if ((*program = load_binary(device, key, options)))
         return ZG_OK;
     cl_int code = CL_SUCCESS;
-    *program = zg_cl->clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
+    *program = zg_cl->clCreateProgramWithSource(device->context, 1, &source, nullptr, &code);
     ZG_TRY(zg_opencl_check(code, "reading the kernels", err));
-    code = zg_cl->clBuildProgram(*program, 1, &info->id, options, NULL, NULL);
+    code = zg_cl->clBuildProgram(*program, 1, &info->id, options, nullptr, nullptr);
     if (code != CL_SUCCESS)
         return report_build(device, *program, code, err);
     save_binary(*program, key);
@@ -107,7 +109,7 @@ static zg_status build(const zg_opencl_context *device, const char *options, cl_
 static void choose_group(const zg_opencl_context *device, int kind, zg_opencl_program *program) {
     size_t most = 1;
     zg_cl->clGetKernelWorkGroupInfo(program->kernel, device->info.id, CL_KERNEL_WORK_GROUP_SIZE,
-                                    sizeof most, &most, NULL);
+                                    sizeof most, &most, nullptr);
     program->group[0] = ZG_STEP_CASTS_RAYS(kind) || !device->info.is_gpu ? 8 : ZG_GROUP_COLUMNS;
     program->group[1] = ZG_GROUP_ROWS;
     while (program->group[0] * program->group[1] > most && program->group[0] > 1)
@@ -116,7 +118,7 @@ static void choose_group(const zg_opencl_context *device, int kind, zg_opencl_pr
 
 static zg_status make_kernel(const zg_opencl_context *device, int kind, zg_opencl_program *program,
                              zg_error *err) {
-    cl_program built = NULL;
+    cl_program built = nullptr;
     zg_status status = build(device, program->options, &built, err);
     if (status == ZG_OK) {
         cl_int code = CL_SUCCESS;

@@ -4,7 +4,8 @@
 #include "render/opencl_programs.h"
 
 /* Watchdogs allow two seconds or more. The cost of a sample is several times what we measure. */
-static const double LAUNCH_SECONDS = 0.2, CYCLES_PER_SAMPLE = 1000;
+static constexpr double LAUNCH_SECONDS = 0.2;
+static constexpr double CYCLES_PER_SAMPLE = 1000;
 
 enum {
     SHADED_COST = 8,

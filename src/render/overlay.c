@@ -8,7 +8,7 @@
 #include "marks/density.h"
 #include "render/overlay_pass.h"
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
 enum { MOST_TONE_BYTES = 24 << 20 };
 
@@ -85,7 +85,7 @@ INLINE void write_row(const zg_overlay *overlay, size_t first, const zg_tile_row
 }
 
 ZG_VECTORISED static void finish_row(const drawing *d, const zg_painter *painters, int row) {
-    static const float level[ZG_TILE] = {0};
+    static const float level[ZG_TILE] = {};
     const zg_overlay *overlay = d->overlay;
     const zg_canvas *canvas = painters->canvas;
     int from = canvas->low[0], count = canvas->high[0] - from, merged = 0;
@@ -144,7 +144,7 @@ static zg_status draw_band(const zg_overlay_frame *frame, const zg_layer *const 
     zg_status status = ZG_OK;
     int opened = 0;
     for (; status == ZG_OK && opened < d->count; opened++)
-        status = zg_pass_open(frame, layers[opened], &d->passes[opened], NULL, err);
+        status = zg_pass_open(frame, layers[opened], &d->passes[opened], nullptr, err);
     if (status == ZG_OK)
         status = zg_pool_run(pool, zg_view_tile_count(&d->band), draw_tile, d, err);
     for (int i = 0; i < opened; i++)
@@ -154,7 +154,7 @@ static zg_status draw_band(const zg_overlay_frame *frame, const zg_layer *const 
 
 zg_status zg_overlay_draw(zg_renderer *renderer, const zg_scene *scene, const zg_view *view,
                           const zg_overlay *overlay, const zg_cancel *cancel, zg_error *err) {
-    const zg_layer *layers[ZG_MAX_LAYERS] = {0};
+    const zg_layer *layers[ZG_MAX_LAYERS] = {};
     int count = 0;
     size_t row_bytes = 0; /* of base tone, at most */
     for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++)

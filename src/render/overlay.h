@@ -7,7 +7,7 @@
 /* One entry for each pixel of the view, row by row. */
 typedef struct {
     uint8_t *rgba; /* premultiplied */
-    float *behind; /* world distance behind the centre's plane, along forward; NULL for slices */
+    float *behind; /* world distance behind the centre's plane, along forward; nullptr for slices */
     uint8_t *rgb;  /* if set, in place of `rgba`: the marks are painted over this picture */
     bool blank;    /* `rgb` holds nothing yet, and stands for black */
     const float *surface; /* if set, marks farther behind than this are hidden */

@@ -135,7 +135,7 @@ static zg_status open_generated(const zg_overlay_frame *frame, const zg_mark_sty
         return zg_fail(err, ZG_ERR_LIMIT,
                        "--mark-keep-at keeps too many marks for this pixel size");
     pass->tone_scale = style->tone_lock;
-    const zg_density *density = NULL;
+    const zg_density *density = nullptr;
     ZG_TRY(take_density(frame->view, pass, &density, err));
     /* Cells a little coarser than pixels churn least: finer ones alias, and coarser ones blur. */
     sampling how = {.step = 1, .channels = density->channels, .cell = 1.17};
@@ -174,7 +174,7 @@ static zg_status draw_table_fields(const zg_overlay_frame *frame, const zg_mark_
     sampling tone = {ZG_TONE_STEP, 2 * ZG_TONE_STEP, density->channels, ZG_DENSITY_CELL * grain};
     sampling keep = {ZG_KEEP_STEP, 2 * ZG_STROKE_PIECE + (int)fmin(5 * radius, 1024), 1,
                      ZG_CLAMP(2 * ZG_KEEP_STEP * grain * sqrt(held), 1, 512)};
-    ZG_TRY(draw_density(frame, density, &keep, &pass->keep, NULL, err));
+    ZG_TRY(draw_density(frame, density, &keep, &pass->keep, nullptr, err));
     float to_crowding =
         (float)(cells * cells * held * grain * grain / affordable_density(pass->look->shown));
     float *values = pass->keep.values;
@@ -238,7 +238,7 @@ static zg_status open_table(const zg_overlay_frame *frame, const zg_layer *layer
     if (!layer->marks.hand_off || pass->look->shown <= ALWAYS_WHOLE || pass->smallness == 0 ||
         may_be_hidden(frame->scene))
         return ZG_OK;
-    const zg_density *density = NULL;
+    const zg_density *density = nullptr;
     ZG_TRY(take_density(frame->view, pass, &density, err));
     zg_status status = draw_table_fields(frame, &layer->marks, density, pass, levels, err);
     zg_density_put_back(pass->look, density);

@@ -13,7 +13,7 @@ typedef struct {
     const zg_cancel *cancel;
 } zg_overlay_frame;
 
-/* Draws the layer's density for the view, if it hands off. `levels` may be NULL. Close the pass
+/* Draws the layer's density for the view, if it hands off. `levels` may be nullptr. Close the pass
  * whatever the result. */
 zg_status zg_pass_open(const zg_overlay_frame *frame, const zg_layer *layer, zg_mark_pass *pass,
                        zg_level_mix *levels, zg_error *err);

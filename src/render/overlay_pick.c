@@ -74,10 +74,10 @@ static bool search_pass(const zg_mark_pass *pass, const zg_view *view, double su
 static zg_status search_layer(const zg_overlay_frame *frame, double surface, picker *p,
                               zg_error *err) {
     zg_mark_pass pass;
-    zg_status status = zg_pass_open(frame, p->layer, &pass, NULL, err);
+    zg_status status = zg_pass_open(frame, p->layer, &pass, nullptr, err);
     /* The tone is made of the dropped marks, so a table's count too. */
     zg_mark_pass whole = pass;
-    whole.keep.values = NULL;
+    whole.keep.values = nullptr;
     if (status == ZG_OK && !search_pass(&whole, frame->view, surface, p))
         status = zg_out_of_memory(err);
     zg_pass_close(&pass);
@@ -119,7 +119,7 @@ zg_status zg_overlay_pick(zg_renderer *renderer, const zg_scene *scene, int colu
                 search_layer(&frame, p.by_depth && !isnan(surface) ? surface : INFINITY, &p, err));
     zg_json_writer out = {json_object_new_array(), false};
     for (const hit *found = p.hits; found < p.hits + p.count; found++) {
-        json_object *entry = zg_json_put(&out, out.root, NULL, json_object_new_object());
+        json_object *entry = zg_json_put(&out, out.root, nullptr, json_object_new_object());
         char id[24];
         snprintf(id, sizeof id, "%" PRIu64, found->id);
         zg_json_put_text(&out, entry, "layer", found->layer->name);

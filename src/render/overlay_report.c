@@ -21,7 +21,7 @@ static void list_categories(const zg_categories *categories, zg_legend *legend) 
 zg_status zg_overlay_legend(const zg_scene *scene, int layer, zg_legend *legend, zg_error *err) {
     const zg_layer *shown = &scene->layers[layer];
     zg_color_map map;
-    const zg_look *look = NULL;
+    const zg_look *look = nullptr;
     ZG_TRY(zg_layer_look(scene, shown, &map, &look, err));
     *legend = (zg_legend){.range = {look->range[0], look->range[1]}};
     for (int step = 0; step < ZG_COLOR_STEPS; step++)

@@ -10,12 +10,12 @@ static bool is_opaque(const zg_paint_plan *paint) {
     return !paint->dimmed && !paint->volume->sliced && paint->volume->layer->labels.opacity >= 1;
 }
 
-/* The term of the isosurface; NULL if there is none. */
+/* The term of the isosurface; nullptr if there is none. */
 static const zg_term *iso_term(const zg_plan *plan) {
     for (int i = 0; plan->mode == ZG_MODE_ISO && i < plan->term_count; i++)
         if (!plan->terms[i].volume)
             return &plan->terms[i].term;
-    return NULL;
+    return nullptr;
 }
 
 static void read_depths(const zg_plan *plan, const float *planes, size_t pixels, float *depths) {
@@ -46,7 +46,7 @@ static zg_status draw_strip(const zg_band *whole, const zg_plan *plan, int row, 
                     .view = zg_view_cropped(&whole->view, 0, row, whole->view.width, rows),
                     .refinement = whole->refinement,
                     .io = whole->io,
-                    .draft = whole->draft ? &(zg_draft){0} : NULL,
+                    .draft = whole->draft ? &(zg_draft){} : nullptr,
                     .job = {.values = words, .values_stride = pixels}};
     zg_needs needs;
     zg_status status = zg_band_needs(&band, &needs, err);
@@ -70,7 +70,7 @@ zg_status zg_overlay_surface(const zg_band *band, float **surface, zg_error *err
     int rows = (int)zg_ceil_div(STRIP_PIXELS / width + 1, ZG_ROW_MULTIPLE) * ZG_ROW_MULTIPLE;
     if (!(*surface = malloc((size_t)width * (size_t)height * sizeof **surface)))
         return zg_out_of_memory(err);
-    zg_plan *plan = NULL;
+    zg_plan *plan = nullptr;
     zg_status status =
         zg_renderer_plan(band->renderer, band->plan->scene, ZG_FOR_PICK, 0, &plan, err);
     for (int row = 0; status == ZG_OK && row < height; row += rows)

@@ -5,7 +5,7 @@
 #include "render/band.h"
 
 /* Labels that pass less of their light than this cannot be seen. */
-static const float LEAST_SEEN = 1.0f / 512;
+static constexpr float LEAST_SEEN = 1.0f / 512;
 
 typedef struct {
     zg_plan *plan;
@@ -21,7 +21,7 @@ static zg_status draw_pixel(zg_renderer *renderer, probe *p, int column, int row
                     .plan = p->plan,
                     .view = zg_view_cropped(&p->plan->view, column, row, 1, 1),
                     .refinement = 1,
-                    .io = zg_renderer_io(renderer, NULL),
+                    .io = zg_renderer_io(renderer, nullptr),
                     .job = {.values = p->words, .values_stride = 1}};
     zg_needs needs;
     ZG_TRY(zg_band_needs(&band, &needs, err));

@@ -168,5 +168,5 @@ void zg_plan_close(zg_plan **plan) {
     if (*plan)
         free((*plan)->casts);
     free(*plan);
-    *plan = NULL;
+    *plan = nullptr;
 }

@@ -28,7 +28,7 @@ typedef struct {
     double near, far; /* world distances behind the centre */
     double step;      /* in depth, from one sample to the next */
     int run;
-    int axis; /* that the sheets of parallel rays lie across, or ZG_NO_AXIS */
+    int axis;                      /* that the sheets of parallel rays lie across, or ZG_NO_AXIS */
     int plane, planes_per_channel; /* 0 if the channels share one result */
     double step_weight;
     bool to_surface;       /* its rays end at the surface, and there is none elsewhere */
@@ -37,7 +37,7 @@ typedef struct {
 } zg_cast_plan;
 
 typedef struct {
-    const zg_volume *volume; /* NULL for a whole picture */
+    const zg_volume *volume; /* nullptr for a whole picture */
     int channel;
     zg_term term;
 } zg_term_plan;

@@ -12,8 +12,8 @@ zg_status zg_renderer_open(const zg_renderer_settings *settings, zg_renderer **r
     zg_renderer *made = *renderer = calloc(1, sizeof *made);
     if (!made)
         return zg_out_of_memory(err);
-    pthread_mutex_init(&made->frame_lock, NULL);
-    pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->frame_lock, nullptr);
+    pthread_mutex_init(&made->lock, nullptr);
     snprintf(made->wanted_device, sizeof made->wanted_device, "%s", settings->device);
     /* A tenth each for planes, read buffers and decoded chunks, up to what they can use. */
     size_t share = ZG_MIN(settings->memory / 10, (size_t)1 << 30);
@@ -41,7 +41,7 @@ void zg_renderer_close(zg_renderer **renderer) {
     pthread_mutex_destroy(&closing->lock);
     free(closing->frame_ms);
     free(closing);
-    *renderer = NULL;
+    *renderer = nullptr;
 }
 
 void zg_renderer_reserve(zg_renderer *renderer, size_t bytes) {
@@ -80,7 +80,7 @@ static double samples_in(const zg_plan *plan) {
 zg_status zg_renderer_choose_device(zg_renderer *renderer, const zg_scene *scene, int64_t frames,
                                     zg_error *err) {
     zg_status status = ZG_OK;
-    zg_plan *plan = NULL;
+    zg_plan *plan = nullptr;
     pthread_mutex_lock(&renderer->lock);
     if (!renderer->device &&
         (status = zg_renderer_plan(renderer, scene, ZG_FOR_PICTURE, 0, &plan, err)) == ZG_OK)

@@ -36,8 +36,8 @@ size_t zg_renderer_capacity(const zg_renderer *renderer);
 zg_status zg_renderer_plan(zg_renderer *renderer, const zg_scene *scene, zg_purpose purpose,
                            int coarsen, zg_plan **plan, zg_error *err);
 
-/* The finest plan that fits in memory with its stand-ins, which is what drafts show. It is NULL if
- * there is none. */
+/* The finest plan that fits in memory with its stand-ins, which is what drafts show. It is nullptr
+ * if there is none. */
 zg_status zg_renderer_draft_plan(zg_renderer *renderer, const zg_scene *scene, zg_plan **plan,
                                  zg_draft *draft, zg_error *err);
 

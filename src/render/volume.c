@@ -6,7 +6,8 @@
 
 /* A blend takes the middle of the way from one level's voxel size to the next's, and never so
  * short a way that a zoom of 5% a frame would cross it in a few frames. */
-static const double BLEND_MARGIN = 0.1, LEAST_BLEND_RATIO = 1.5;
+static constexpr double BLEND_MARGIN = 0.1;
+static constexpr double LEAST_BLEND_RATIO = 1.5;
 
 /* The axis that a slice is perpendicular to, or -1. */
 static int flat_axis_of(const zg_affine *to_voxels, const zg_view *view) {

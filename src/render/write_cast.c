@@ -189,7 +189,7 @@ static void set_label_fields(zg_writer *writer, const zg_cast_plan *cast, zg_cas
     if (cast->highlighted_only)
         step->only = zg_write_ids(writer, &style->highlight, &style->only);
     else if (style->only.count > 0)
-        step->only = zg_write_ids(writer, &style->only, NULL);
+        step->only = zg_write_ids(writer, &style->only, nullptr);
 }
 
 /* Outside the window all values look alike, unless they are exported or blended first. Starting

@@ -9,10 +9,10 @@
 enum { ID_WORDS = 3 };
 
 /* The share of their opacity that labels keep beside highlighted ones. */
-static const float DIMMED = 0.2f;
+static constexpr float DIMMED = 0.2f;
 
 /* In 3D a label's outline is darker than its own surface, or it would not show. */
-static const float OUTLINE_LIGHT = 0.3f;
+static constexpr float OUTLINE_LIGHT = 0.3f;
 
 static int32_t pack(const uint8_t rgba[4]) {
     return (int32_t)(rgba[0] | rgba[1] << 8 | rgba[2] << 16 | (uint32_t)rgba[3] << 24);
@@ -21,13 +21,13 @@ static int32_t pack(const uint8_t rgba[4]) {
 static void write_color(zg_writer *writer, const char *name, zg_look *look) {
     float table[ZG_COLOR_STEPS][3] = {{0}};
     bool is_ramp = true;
-    zg_color_table(name, table, &is_ramp, NULL); /* setting the option has checked the name */
+    zg_color_table(name, table, &is_ramp, nullptr); /* setting the option has checked the name */
     memcpy(look->color, table[ZG_COLOR_STEPS - 1], sizeof look->color);
-    int32_t *map = is_ramp ? NULL : zg_writer_reserve(writer, ZG_MAP_STEPS, &look->map_at);
+    int32_t *map = is_ramp ? nullptr : zg_writer_reserve(writer, ZG_MAP_STEPS, &look->map_at);
     for (int i = 0; map && i < ZG_MAP_STEPS; i++) {
         float place = (float)i * (ZG_COLOR_STEPS - 1) / (ZG_MAP_STEPS - 1);
         int below = ZG_MIN((int)place, ZG_COLOR_STEPS - 2);
-        uint8_t rgba[4] = {0};
+        uint8_t rgba[4] = {};
         for (int c = 0; c < 3; c++)
             rgba[c] = (uint8_t)lrintf(
                 255 * (table[below][c] +
@@ -102,7 +102,7 @@ static void add_id(zg_id_list *list, int32_t *words, uint64_t id, int32_t own) {
 }
 
 zg_id_list zg_write_ids(zg_writer *writer, const zg_id_set *set, const zg_id_set *filter) {
-    zg_id_list list = {0};
+    zg_id_list list = {};
     int32_t *words = zg_writer_reserve(writer, ID_WORDS * set->count, &list.at);
     for (size_t i = 0, next = 0; words && i < set->count; i++) {
         while (filter && next + 1 < filter->count && filter->ids[next] < set->ids[i])
@@ -114,7 +114,7 @@ zg_id_list zg_write_ids(zg_writer *writer, const zg_id_set *set, const zg_id_set
 }
 
 static zg_id_list write_label_colors(zg_writer *writer, const zg_image *image) {
-    zg_id_list list = {0};
+    zg_id_list list = {};
     int32_t *words = zg_writer_reserve(writer, ID_WORDS * image->label_color_count, &list.at);
     for (size_t i = 0; words && i < image->label_color_count; i++)
         add_id(&list, words, image->label_colors[i].id, pack(image->label_colors[i].rgba));
@@ -153,7 +153,7 @@ void zg_write_surface(zg_writer *writer) {
                           .outline = plan->margin > 0 ? style->outline * writer->refinement : 0,
                           .flat = volume->sliced};
         if (plan->paints[i].dimmed)
-            paint.unpainted = zg_write_ids(writer, &style->highlight, NULL);
+            paint.unpainted = zg_write_ids(writer, &style->highlight, nullptr);
         zg_writer_add_step(writer, &paint, sizeof paint);
     }
     zg_paint marks = {.kind = ZG_STEP_PAINT_OVERLAY, .surface_plane = plan->surface_plane};

@@ -8,7 +8,7 @@
 void zg_writer_clear(zg_writer *writer) {
     writer->word_count = 0;
     writer->step_count = 0;
-    zg_writer_add(writer, &(int32_t){0}, sizeof(int32_t)); /* so that word 0 can mean "none" */
+    zg_writer_add(writer, &(int32_t){}, sizeof(int32_t)); /* so that word 0 can mean "none" */
 }
 
 void zg_writer_close(zg_writer *writer) {
@@ -21,14 +21,14 @@ int32_t *zg_writer_reserve(zg_writer *writer, size_t count, int *at) {
     if (!writer->failed && end > writer->word_room) {
         writer->word_room = ZG_MAX(2 * end, (size_t)1 << 14);
         int32_t *words =
-            end < INT32_MAX ? realloc(writer->words, writer->word_room * sizeof *words) : NULL;
+            end < INT32_MAX ? realloc(writer->words, writer->word_room * sizeof *words) : nullptr;
         writer->failed = !words;
         if (words)
             writer->words = words;
     }
     *at = 0;
     if (writer->failed)
-        return NULL;
+        return nullptr;
     *at = (int)writer->word_count;
     writer->word_count = end;
     return writer->words + *at;

@@ -21,7 +21,7 @@ typedef struct {
 void zg_writer_clear(zg_writer *writer);
 void zg_writer_close(zg_writer *writer);
 
-/* Adds words that are not yet set, valid until the next are added. NULL on failure. */
+/* Adds words that are not yet set, valid until the next are added. nullptr on failure. */
 int32_t *zg_writer_reserve(zg_writer *writer, size_t count, int *at);
 
 /* Returns where they went. */
@@ -46,7 +46,7 @@ zg_look zg_write_look(zg_writer *writer, const zg_volume *volume, int channel, i
 /* For steps that are all `step` long. */
 void zg_set_series(const zg_opacity_curve *curve, double step, zg_look *look);
 
-/* The ids of `set` that are also in `filter`, unless that is NULL or empty. */
+/* The ids of `set` that are also in `filter`, unless that is nullptr or empty. */
 zg_id_list zg_write_ids(zg_writer *writer, const zg_id_set *set, const zg_id_set *filter);
 
 void zg_write_fill(zg_writer *writer, int plane, int count, float value);

@@ -59,7 +59,7 @@ static const palette palettes[] = {
 
 const char *zg_color_name(size_t index, bool *is_map) {
     if (index >= ZG_COUNT(palettes))
-        return NULL;
+        return nullptr;
     *is_map = palettes[index].count > 1;
     return palettes[index].name;
 }
@@ -71,7 +71,7 @@ static bool parse_hex(const char *text, size_t length, uint32_t *rgb) {
     if (!(length == 6 || (length == 3 && marked)) ||
         strspn(text, "0123456789abcdefABCDEF") != length)
         return false;
-    *rgb = (uint32_t)strtoul(text, NULL, 16);
+    *rgb = (uint32_t)strtoul(text, nullptr, 16);
     if (length == 3)
         *rgb = ((*rgb & 0xf00) << 8 | (*rgb & 0xf0) << 4 | (*rgb & 0xf)) * 0x11;
     return true;

@@ -12,18 +12,18 @@ enum { MAX_LISTED_TIMES = 100000, MAX_LISTED_CHANNELS = 4096, COLOR_STOPS = 9 };
 
 static void put_colors(zg_json_writer *out) {
     json_object *colors = zg_json_put(out, out->root, "colors", json_object_new_object());
-    const char *name = NULL;
+    const char *name = nullptr;
     bool is_map = false, is_ramp = false;
     for (size_t i = 0; (name = zg_color_name(i, &is_map)); i++) {
         float table[ZG_COLOR_STEPS][3];
-        zg_color_table(name, table, &is_ramp, NULL);
+        zg_color_table(name, table, &is_ramp, nullptr);
         json_object *stops = zg_json_put(out, colors, name, json_object_new_array());
         for (int stop = 0; stop < COLOR_STOPS; stop++) {
             const float *rgb = table[stop * (ZG_COLOR_STEPS - 1) / (COLOR_STOPS - 1)];
             char text[32];
             snprintf(text, sizeof text, "#%02x%02x%02x", (unsigned)lroundf(255 * rgb[0]),
                      (unsigned)lroundf(255 * rgb[1]), (unsigned)lroundf(255 * rgb[2]));
-            zg_json_put_text(out, stops, NULL, text);
+            zg_json_put_text(out, stops, nullptr, text);
         }
     }
 }
@@ -39,7 +39,7 @@ static void put_axes(zg_json_writer *out, json_object *object, const zg_layer *l
     const zg_image *image = layer->image;
     json_object *axes = zg_json_put(out, object, "axes", json_object_new_array());
     for (int axis = 0; axis < image->rank; axis++) {
-        json_object *entry = zg_json_put(out, axes, NULL, json_object_new_object());
+        json_object *entry = zg_json_put(out, axes, nullptr, json_object_new_object());
         zg_json_put_text(out, entry, "name", image->axes[axis].name);
         zg_json_put_text(out, entry, "type", axis_type(image, axis));
         zg_json_put_number(out, entry, "size", (double)zg_image_size(image, axis));
@@ -47,12 +47,12 @@ static void put_axes(zg_json_writer *out, json_object *object, const zg_layer *l
     }
     int64_t count = zg_image_size(image, image->time_axis);
     if (image->time_axis < 0 || count > MAX_LISTED_TIMES) {
-        zg_json_put_text(out, object, "times", NULL);
+        zg_json_put_text(out, object, "times", nullptr);
         return;
     }
     json_object *times = zg_json_put(out, object, "times", json_object_new_array());
     for (int64_t i = 0; i < count; i++)
-        zg_json_put_number(out, times, NULL, zg_layer_time(layer, i));
+        zg_json_put_number(out, times, nullptr, zg_layer_time(layer, i));
 }
 
 static void put_levels(zg_json_writer *out, json_object *object, const zg_image *image) {
@@ -65,7 +65,7 @@ static void put_levels(zg_json_writer *out, json_object *object, const zg_image 
             shape[space] = axis < 0 ? 1 : (double)level->shape[axis];
             scale[space] = axis < 0 ? 1 : level->scale[axis];
         }
-        json_object *entry = zg_json_put(out, levels, NULL, json_object_new_object());
+        json_object *entry = zg_json_put(out, levels, nullptr, json_object_new_object());
         zg_json_put_point(out, entry, "shape", shape);
         zg_json_put_point(out, entry, "scale", scale);
     }
@@ -77,7 +77,7 @@ static void put_histogram(zg_json_writer *out, json_object *channel, const zg_sa
     zg_json_put_number(out, histogram, "max", sample->greatest);
     json_object *counts = zg_json_put(out, histogram, "counts", json_object_new_array());
     for (int bin = 0; bin < ZG_HISTOGRAM_BINS; bin++)
-        zg_json_put(out, counts, NULL, json_object_new_int64(sample->bins[bin]));
+        zg_json_put(out, counts, nullptr, json_object_new_int64(sample->bins[bin]));
     zg_json_put_numbers(out, channel, "window", sample->window, 2);
 }
 
@@ -90,10 +90,10 @@ static zg_status put_channels(zg_json_writer *out, json_object *object, zg_sourc
     const zg_sample *samples[ZG_MAX_SHOWN];
     for (size_t i = 0; i < ZG_MAX_SHOWN; i++)
         indexes[i] = (int64_t)i;
-    ZG_TRY(zg_channel_samples(sources, image, indexes, sampled, samples, NULL, err));
+    ZG_TRY(zg_channel_samples(sources, image, indexes, sampled, samples, nullptr, err));
     json_object *channels = zg_json_put(out, object, "channels", json_object_new_array());
     for (size_t i = 0; i < count; i++) {
-        json_object *channel = zg_json_put(out, channels, NULL, json_object_new_object());
+        json_object *channel = zg_json_put(out, channels, nullptr, json_object_new_object());
         zg_json_put_text(out, channel, "name",
                          i < image->channel_count ? image->channels[i].name : "");
         if (i < sampled)
@@ -104,7 +104,7 @@ static zg_status put_channels(zg_json_writer *out, json_object *object, zg_sourc
 
 static zg_status put_layer(zg_json_writer *out, json_object *list, const zg_scene *scene,
                            const zg_layer *layer, zg_error *err) {
-    json_object *object = zg_json_put(out, list, NULL, json_object_new_object());
+    json_object *object = zg_json_put(out, list, nullptr, json_object_new_object());
     zg_json_put_text(out, object, "name", layer->name);
     zg_json_put_text(out, object, "kind", zg_layer_kind_names[layer->kind]);
     zg_json_put_numbers(out, object, "to_world", (const double *)layer->to_world.m, 12);
@@ -120,7 +120,7 @@ static zg_status put_layer(zg_json_writer *out, json_object *list, const zg_scen
     put_levels(out, object, image);
     json_object *labels = zg_json_put(out, object, "label_images", json_object_new_array());
     for (size_t i = 0; i < image->label_name_count; i++) {
-        json_object *entry = zg_json_put(out, labels, NULL, json_object_new_object());
+        json_object *entry = zg_json_put(out, labels, nullptr, json_object_new_object());
         zg_json_put_text(out, entry, "name", image->label_names[i]);
         zg_json_put_text(out, entry, "source", image->label_names[i]);
     }
@@ -129,7 +129,7 @@ static zg_status put_layer(zg_json_writer *out, json_object *list, const zg_scen
 }
 
 zg_status zg_scene_describe(zg_scene *scene, char **json, zg_error *err) {
-    ZG_TRY(zg_scene_resolve(scene, NULL, err));
+    ZG_TRY(zg_scene_resolve(scene, nullptr, err));
     zg_json_writer out = {json_object_new_object(), false};
     zg_json_put_text(&out, out.root, "unit", scene->unit);
     zg_json_put_text(&out, out.root, "time_unit", scene->time_unit);

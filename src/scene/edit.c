@@ -109,8 +109,8 @@ zg_status zg_act_channel(zg_scene *scene, const zg_option *option, const char *t
     return ZG_OK;
 }
 
-zg_status zg_act_image(zg_scene *scene, const zg_option *option, const char *text, zg_error *err) {
-    (void)option;
+zg_status zg_act_image(zg_scene *scene, [[maybe_unused]] const zg_option *option, const char *text,
+                       zg_error *err) {
     return zg_scene_add_source(scene, text, err);
 }
 
@@ -144,7 +144,7 @@ static zg_status add_overlay(zg_scene *scene, zg_layer_kind kind, int at, const 
                 zg_scene_remove_layer(scene, i);
         return ZG_OK;
     }
-    ZG_TRY(zg_scene_add_layer(scene, at, kind, NULL, source, 0, err));
+    ZG_TRY(zg_scene_add_layer(scene, at, kind, nullptr, source, 0, err));
     int twin = earlier_twin(scene, at);
     if (twin >= 0) {
         zg_scene_remove_layer(scene, at);
@@ -155,18 +155,18 @@ static zg_status add_overlay(zg_scene *scene, zg_layer_kind kind, int at, const 
     return ZG_OK;
 }
 
-zg_status zg_act_labels(zg_scene *scene, const zg_option *option, const char *text, zg_error *err) {
-    (void)option;
+zg_status zg_act_labels(zg_scene *scene, [[maybe_unused]] const zg_option *option, const char *text,
+                        zg_error *err) {
     return add_overlay(scene, ZG_LAYER_LABELS, end_of_image(scene), text, err);
 }
 
-zg_status zg_act_marks(zg_scene *scene, const zg_option *option, const char *text, zg_error *err) {
-    (void)option;
+zg_status zg_act_marks(zg_scene *scene, [[maybe_unused]] const zg_option *option, const char *text,
+                       zg_error *err) {
     return add_overlay(scene, ZG_LAYER_MARKS, scene->layer_count, text, err);
 }
 
-zg_status zg_act_layer(zg_scene *scene, const zg_option *option, const char *text, zg_error *err) {
-    (void)option;
+zg_status zg_act_layer(zg_scene *scene, [[maybe_unused]] const zg_option *option, const char *text,
+                       zg_error *err) {
     int64_t place = -1;
     zg_parse_integer(text, &place);
     for (int i = 0; i < scene->layer_count; i++)
@@ -248,8 +248,8 @@ zg_status zg_option_check(const char *option, const char *value, zg_error *err) 
     const zg_option *row = zg_option_named(option);
     if (row && !row->type && !row->choices)
         return ZG_OK;
-    zg_scene *scratch = NULL;
-    ZG_TRY(zg_scene_new(NULL, NULL, &scratch, err));
+    zg_scene *scratch = nullptr;
+    ZG_TRY(zg_scene_new(nullptr, nullptr, &scratch, err));
     bool of_layer = row && value && (row->scope == ZG_IN_LAYER || row->scope == ZG_IN_GRID);
     zg_status status = of_layer ? zg_option_parse(row, value, &scratch->cursor.next_layer, err)
                                 : zg_scene_set(scratch, option, value, err);

@@ -14,7 +14,7 @@ enum { ZG_SCENE_VERSION = 1 };
 extern const char *const zg_layer_kind_names[3];
 
 /* Fills in a scene that has no layers yet. Relative paths count from `folder`, or from the working
- * folder if that is NULL. */
+ * folder if that is nullptr. */
 zg_status zg_scene_read(zg_scene *scene, json_object *form, const char *folder, zg_error *err);
 
 /* With `folder`, which is real, paths are written relative to it. */

@@ -11,15 +11,15 @@ const char *const zg_layer_kind_names[3] = {"image", "labels", "marks"};
 
 typedef struct {
     zg_scene *scene;
-    const char *folder, *saved_in; /* either may be NULL */
+    const char *folder, *saved_in; /* either may be nullptr */
 } reader;
 
 /* The folder that a relative path counts from: the file's own, else the one it was saved in. */
 static const char *folder_for(const reader *in, const char *path) {
     const char *folders[] = {in->folder, in->saved_in};
     for (int i = 0; i < 2 && in->saved_in && zg_path_is_local(path); i++) {
-        char *whole = NULL;
-        bool found = zg_path_absolute(folders[i], path, &whole, NULL) == ZG_OK &&
+        char *whole = nullptr;
+        bool found = zg_path_absolute(folders[i], path, &whole, nullptr) == ZG_OK &&
                      zg_path_leads_somewhere(whole);
         free(whole);
         if (found)
@@ -30,7 +30,7 @@ static const char *folder_for(const reader *in, const char *path) {
 
 static zg_status read_value(const reader *in, const zg_option *option, json_object *value,
                             void *owner, zg_error *err) {
-    char *text = NULL, *path = NULL;
+    char *text = nullptr, *path = nullptr;
     zg_status status = zg_option_spell(option, value, &text, err);
     if (status == ZG_OK && option->type == &zg_type_path && !zg_option_unsets(option, text) &&
         !zg_is_word(text, "auto"))
@@ -81,7 +81,7 @@ static zg_status read_options(const reader *in, json_object *object, zg_option_s
 /* An index, a name, or an object with the channel's options; it goes to place `at`. */
 static zg_status read_channel(const reader *in, zg_layer *layer, json_object *entry, int at,
                               zg_error *err) {
-    static const char *const own_keys[] = {"channel", "visible", NULL};
+    static const char *const own_keys[] = {"channel", "visible", nullptr};
     bool is_object = json_object_is_type(entry, json_type_object);
     json_object *name = is_object ? zg_json_get(entry, "channel") : entry;
     json_object *visible = zg_json_get(entry, "visible");
@@ -96,7 +96,8 @@ static zg_status read_channel(const reader *in, zg_layer *layer, json_object *en
     zg_layer_move_channel(layer, place, at);
     zg_channel_style *style = &layer->channels[at];
     const char *shown = visible ? json_object_get_string(visible) : "on";
-    ZG_TRY(shown ? zg_type_flag.parse(NULL, shown, &style->visible, err) : zg_out_of_memory(err));
+    ZG_TRY(shown ? zg_type_flag.parse(nullptr, shown, &style->visible, err)
+                 : zg_out_of_memory(err));
     return is_object ? read_options(in, entry, ZG_IN_CHANNEL, style, own_keys, err) : ZG_OK;
 }
 
@@ -120,7 +121,7 @@ static zg_status read_channels(const reader *in, zg_layer *layer, json_object *l
 }
 
 static zg_status read_layer(const reader *in, json_object *entry, zg_error *err) {
-    static const char *const own_keys[] = {"kind", "source", "part", "channels", NULL};
+    static const char *const own_keys[] = {"kind", "source", "part", "channels", nullptr};
     zg_scene *scene = in->scene;
     json_object *kind_name = zg_json_get(entry, "kind"), *part_number = zg_json_get(entry, "part");
     const char *source = zg_json_text(zg_json_get(entry, "source"));
@@ -154,7 +155,7 @@ static zg_status check_version(json_object *form, zg_error *err) {
 
 static zg_status read_scene(const reader *in, json_object *form, zg_error *err) {
     static const char *const own_keys[] = {ZG_SCENE_VERSION_KEY, ZG_SCENE_FOLDER_KEY, "layers",
-                                           NULL};
+                                           nullptr};
     ZG_TRY(check_version(form, err));
     ZG_TRY(read_options(in, form, ZG_IN_SCENE, in->scene, own_keys, err));
     /* Wherever it stands in the file, a time overrides an index. */
@@ -176,7 +177,7 @@ static zg_status read_scene(const reader *in, json_object *form, zg_error *err) 
 
 zg_status zg_scene_read(zg_scene *scene, json_object *form, const char *folder, zg_error *err) {
     const char *saved_in = zg_json_text(zg_json_get(form, ZG_SCENE_FOLDER_KEY));
-    reader in = {scene, folder, folder && saved_in && *saved_in == '/' ? saved_in : NULL};
+    reader in = {scene, folder, folder && saved_in && *saved_in == '/' ? saved_in : nullptr};
     zg_status status = read_scene(&in, form, err);
     /* A wrong value here is a fault of the file, not of the command line. */
     if (status == ZG_ERR_USAGE && err)

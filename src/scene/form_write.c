@@ -13,16 +13,16 @@
  * the name of a label image. */
 static void put_source(zg_json_writer *out, json_object *parent, const char *key,
                        const char *source, const char *folder) {
-    char *text = NULL, *relative = NULL;
+    char *text = nullptr, *relative = nullptr;
     if (zg_address_is_remote(source))
         text = zg_source_without_secrets(source);
     else if (!folder || *source != '/')
         text = strdup(source);
-    else if (zg_path_relative(folder, source, &relative, NULL) == ZG_OK &&
+    else if (zg_path_relative(folder, source, &relative, nullptr) == ZG_OK &&
              asprintf(&text, *relative == '/' || !strncmp(relative, "../", 3) ? "%s" : "./%s",
                       relative) < 0)
-        text = NULL;
-    zg_json_put(out, parent, key, text ? json_object_new_string(text) : NULL);
+        text = nullptr;
+    zg_json_put(out, parent, key, text ? json_object_new_string(text) : nullptr);
     free(text);
     free(relative);
 }
@@ -35,7 +35,7 @@ static bool is_stored_in(const zg_option *option, zg_option_scope scope, const v
 /* Defaults are written too, so that a later release may change them. */
 static void put_options(zg_json_writer *out, json_object *object, zg_option_scope scope,
                         const void *owner, const char *folder) {
-    const zg_option *option = NULL;
+    const zg_option *option = nullptr;
     for (size_t row = 0; (option = zg_option_at(row)); row++) {
         if (!is_stored_in(option, scope, owner))
             continue;
@@ -51,7 +51,7 @@ static void put_options(zg_json_writer *out, json_object *object, zg_option_scop
 
 static void put_layer(zg_json_writer *out, json_object *list, const zg_layer *layer,
                       const char *folder) {
-    json_object *object = zg_json_put(out, list, NULL, json_object_new_object());
+    json_object *object = zg_json_put(out, list, nullptr, json_object_new_object());
     zg_json_put_text(out, object, "kind", zg_layer_kind_names[layer->kind]);
     put_source(out, object, "source", layer->source, folder);
     if (layer->part > 0)
@@ -62,7 +62,7 @@ static void put_layer(zg_json_writer *out, json_object *list, const zg_layer *la
     json_object *channels = zg_json_put(out, object, "channels", json_object_new_array());
     for (int i = 0; i < layer->channel_count; i++) {
         const zg_channel_style *style = &layer->channels[i];
-        json_object *entry = zg_json_put(out, channels, NULL, json_object_new_object());
+        json_object *entry = zg_json_put(out, channels, nullptr, json_object_new_object());
         zg_json_put_number(out, entry, "channel", (double)style->index);
         zg_json_put(out, entry, "visible", json_object_new_boolean(style->visible));
         put_options(out, entry, ZG_IN_CHANNEL, style, folder);
@@ -82,31 +82,31 @@ zg_status zg_scene_write(const zg_scene *scene, const char *folder, char **json,
 }
 
 zg_status zg_scene_to_json(const zg_scene *scene, char **json, zg_error *err) {
-    return zg_scene_write(scene, NULL, json, err);
+    return zg_scene_write(scene, nullptr, json, err);
 }
 
 static void put_argument(zg_json_writer *out, const char *name, const char *value) {
     char flag[ZG_NAME_SIZE + 2];
     snprintf(flag, sizeof flag, "--%s", name);
-    zg_json_put_text(out, out->root, NULL, flag);
+    zg_json_put_text(out, out->root, nullptr, flag);
     if (value)
-        zg_json_put_text(out, out->root, NULL, value);
+        zg_json_put_text(out, out->root, nullptr, value);
 }
 
 static void put_value(zg_json_writer *out, const zg_option *option, json_object *value) {
-    char *text = NULL, off[ZG_NAME_SIZE];
-    if (zg_option_spell(option, value, &text, NULL) != ZG_OK) {
+    char *text = nullptr, off[ZG_NAME_SIZE];
+    if (zg_option_spell(option, value, &text, nullptr) != ZG_OK) {
         out->failed = true;
     } else if (strcmp(text, option->initial) != 0) {
         snprintf(off, sizeof off, "%s=off", option->name);
         bool turned_off = !option->argument && !strcmp(text, "off");
-        put_argument(out, turned_off ? off : option->name, option->argument ? text : NULL);
+        put_argument(out, turned_off ? off : option->name, option->argument ? text : nullptr);
     }
     free(text);
 }
 
 static void put_changed_options(zg_json_writer *out, zg_option_scope scope, const void *owner) {
-    const zg_option *option = NULL;
+    const zg_option *option = nullptr;
     for (size_t row = 0; (option = zg_option_at(row)); row++) {
         if (!is_stored_in(option, scope, owner) || !strcmp(option->name, "name"))
             continue;
@@ -128,8 +128,8 @@ static void put_layer_source(zg_json_writer *out, const zg_scene *scene, int at)
                     (layer->kind == ZG_LAYER_LABELS && zg_layer_has_own_grid(layer));
     if (layer->part == 0) {
         if (at > 0)
-            put_argument(out, as_image ? "image" : zg_layer_kind_names[layer->kind], NULL);
-        put_source(out, out->root, NULL, layer->source, NULL);
+            put_argument(out, as_image ? "image" : zg_layer_kind_names[layer->kind], nullptr);
+        put_source(out, out->root, nullptr, layer->source, nullptr);
     }
     /* A source of several images names them all, and SOURCE's options would reach later layers. */
     bool singled_out = layer->part > 0 || (at == 0 && !as_image && scene->layer_count > 1);

@@ -40,7 +40,7 @@ static void move_numbers(double *values, const double *goals, size_t count, bool
 static bool plain_color(const char *name, float rgb[3]) {
     float table[ZG_COLOR_STEPS][3];
     bool is_ramp = false;
-    if (!*name || zg_color_table(name, table, &is_ramp, NULL) != ZG_OK || !is_ramp)
+    if (!*name || zg_color_table(name, table, &is_ramp, nullptr) != ZG_OK || !is_ramp)
         return false;
     memcpy(rgb, table[ZG_COLOR_STEPS - 1], sizeof *table);
     return true;
@@ -81,7 +81,7 @@ static void move_field(const zg_option *option, void *field, const void *goal, d
 }
 
 static void move_owner(zg_option_scope scope, void *owner, const void *goal, double share) {
-    const zg_option *option = NULL;
+    const zg_option *option = nullptr;
     for (size_t row = 0; (option = zg_option_at(row)); row++)
         if (option->scope == scope && !option->act)
             move_field(option, zg_option_field(option, owner), zg_option_field(option, goal),

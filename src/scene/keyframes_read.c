@@ -16,7 +16,7 @@ typedef struct {
     zg_easing easing;
 } timing;
 
-static const char *const easings[] = {"smooth", "linear", "in", "out", "hold", NULL};
+static const char *const easings[] = {"smooth", "linear", "in", "out", "hold", nullptr};
 
 static const zg_option timing_members[] = {
     {"seconds", .initial = "auto", .type = &zg_type_number, ZG_FIELD(timing, seconds), .high = 1e7},
@@ -30,7 +30,7 @@ static zg_status read_timing_member(const char *name, json_object *value, timing
          row++) {
         if (!zg_is_word(name, row->name))
             continue;
-        char *text = NULL;
+        char *text = nullptr;
         ZG_TRY(zg_option_spell(row, value, &text, err));
         zg_status status = row->type->parse(row, text, zg_option_field(row, when), err);
         if (status != ZG_OK)
@@ -73,7 +73,7 @@ static zg_status open_saved_scene(json_object *saved, const char *folder, const 
     }
     if (!zg_json_text(saved))
         return zg_fail(err, ZG_ERR_FORMAT, "\"scene\" is neither a scene nor a file's name");
-    char *path = NULL;
+    char *path = nullptr;
     ZG_TRY(zg_path_absolute(folder, zg_json_text(saved), &path, err));
     zg_status status = zg_scene_open(base->engine, path, scene, err);
     free(path);
@@ -81,10 +81,10 @@ static zg_status open_saved_scene(json_object *saved, const char *folder, const 
 }
 
 static bool same_file(const char *one, const char *other) {
-    char *real[2] = {NULL, NULL};
+    char *real[2] = {nullptr, nullptr};
     bool same = !strcmp(one, other) ||
-                (zg_path_real(one, &real[0], NULL) == ZG_OK &&
-                 zg_path_real(other, &real[1], NULL) == ZG_OK && !strcmp(real[0], real[1]));
+                (zg_path_real(one, &real[0], nullptr) == ZG_OK &&
+                 zg_path_real(other, &real[1], nullptr) == ZG_OK && !strcmp(real[0], real[1]));
     free(real[0]);
     free(real[1]);
     return same;
@@ -127,7 +127,7 @@ static zg_status read_keys(json_object *list, const char *folder, const zg_scene
                            const zg_scene *resolved, double fps, zg_cancel *cancel,
                            zg_keyframes *keyframes, zg_error *err) {
     for (size_t i = 0; i < zg_json_count(list); i++) {
-        zg_keyframe *key = &keyframes->keys[keyframes->count++], *before = i ? key - 1 : NULL;
+        zg_keyframe *key = &keyframes->keys[keyframes->count++], *before = i ? key - 1 : nullptr;
         json_object *json = zg_json_at(list, i);
         zg_status status = read_timing(json, fps, before, key, err);
         if (status == ZG_OK)
@@ -173,12 +173,12 @@ static zg_status check_form(json_object *json, zg_error *err) {
 
 zg_status zg_keyframes_read(json_object *json, const char *folder, const zg_scene *base, double fps,
                             zg_cancel *cancel, zg_keyframes *keyframes, zg_error *err) {
-    *keyframes = (zg_keyframes){NULL, 0};
+    *keyframes = (zg_keyframes){nullptr, 0};
     ZG_TRY(check_form(json, err));
     json_object *list = zg_json_get(json, "keyframes");
     if (!(keyframes->keys = calloc(zg_json_count(list) + 1, sizeof *keyframes->keys)))
         return zg_out_of_memory(err);
-    zg_scene *resolved = NULL;
+    zg_scene *resolved = nullptr;
     ZG_TRY(zg_scene_copy(base, &resolved, err));
     zg_status status = zg_scene_resolve(resolved, cancel, err);
     if (status == ZG_OK)
@@ -191,5 +191,5 @@ void zg_keyframes_close(zg_keyframes *keyframes) {
     for (size_t i = 0; i < keyframes->count; i++)
         zg_scene_close(&keyframes->keys[i].scene);
     free(keyframes->keys);
-    *keyframes = (zg_keyframes){NULL, 0};
+    *keyframes = (zg_keyframes){nullptr, 0};
 }

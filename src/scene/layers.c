@@ -18,13 +18,13 @@ static void release_layer(zg_layer *layer) {
 }
 
 static void *duplicate(const void *items, size_t size, bool *failed) {
-    void *copy = items && size ? malloc(size) : NULL;
+    void *copy = items && size ? malloc(size) : nullptr;
     *failed |= items && size && !copy;
-    return copy ? memcpy(copy, items, size) : NULL;
+    return copy ? memcpy(copy, items, size) : nullptr;
 }
 
 static char *duplicate_text(const char *text, bool *failed) {
-    return text ? duplicate(text, strlen(text) + 1, failed) : NULL;
+    return text ? duplicate(text, strlen(text) + 1, failed) : nullptr;
 }
 
 /* Gives a layer that was copied by assignment memory of its own. It can be released either way. */
@@ -108,14 +108,14 @@ void zg_scene_restore(zg_scene *scene, zg_scene **copy) {
     release_scene(scene);
     memcpy(scene, *copy, used_bytes(*copy));
     free(*copy);
-    *copy = NULL;
+    *copy = nullptr;
 }
 
 void zg_scene_close(zg_scene **scene) {
     if (*scene)
         release_scene(*scene);
     free(*scene);
-    *scene = NULL;
+    *scene = nullptr;
 }
 
 void zg_scene_shape(const zg_scene *scene, int *width, int *height, int *channels) {
@@ -135,14 +135,14 @@ const zg_layer *zg_scene_first_grid(const zg_scene *scene) {
     for (int i = 0; i < scene->layer_count; i++)
         if (scene->layers[i].kind != ZG_LAYER_MARKS)
             return &scene->layers[i];
-    return NULL;
+    return nullptr;
 }
 
 const zg_layer *zg_scene_parent(const zg_scene *scene, int at) {
     while (at-- > 0)
         if (scene->layers[at].kind == ZG_LAYER_IMAGE)
             return &scene->layers[at];
-    return NULL;
+    return nullptr;
 }
 
 bool zg_layer_owns_labels(const zg_layer *parent, const char *name) {
@@ -172,8 +172,8 @@ static zg_status open_own_labels(zg_sources *sources, const zg_image *image, con
     *labels = zg_sources_recall(sources, &key);
     if (*labels)
         return ZG_OK;
-    zg_io io = zg_sources_io(sources, NULL);
-    zg_image *opened = NULL;
+    zg_io io = zg_sources_io(sources, nullptr);
+    zg_image *opened = nullptr;
     ZG_TRY(image->source->open_labels(image->state, name, &io, &opened, err));
     return zg_sources_keep_image(sources, &key, opened, labels, err);
 }
@@ -200,8 +200,8 @@ static zg_status open_layer(zg_sources *sources, zg_layer *layer, const zg_layer
         layer->kind = ZG_LAYER_MARKS;
     if (layer->kind == ZG_LAYER_MARKS)
         return ZG_OK;
-    const zg_ome_source *images = NULL;
-    zg_status status = zg_sources_images(sources, *source, NULL, &images, err);
+    const zg_ome_source *images = nullptr;
+    zg_status status = zg_sources_images(sources, *source, nullptr, &images, err);
     if (status == ZG_ERR_NOT_FOUND && is_labels && parent && **source == '/' &&
         !zg_path_leads_somewhere(*source))
         return no_such_labels(parent, given, err);
@@ -230,7 +230,7 @@ static void choose_name(const zg_scene *scene, zg_layer *layer, const char *sour
         end--;
     for (const char *c = start; !whole && c + 1 < end; c++)
         start = *c == '/' ? c + 1 : start;
-    const char *dot = whole ? NULL : memchr(start, '.', (size_t)(end - start));
+    const char *dot = whole ? nullptr : memchr(start, '.', (size_t)(end - start));
     int length = (int)ZG_MIN((dot && dot > start ? dot : end) - start, ZG_NAME_SIZE - 16);
     while (length > 0 && (start[length] & 0xc0) == 0x80) /* not inside a UTF-8 character */
         length--;
@@ -307,14 +307,14 @@ void zg_scene_name_layers(zg_scene *scene, uint32_t layers, bool as_grids) {
 zg_status zg_scene_add_source(zg_scene *scene, const char *source, zg_error *err) {
     int first = scene->layer_count, parts = 1;
     zg_options_reset(ZG_IN_CHANNEL, &scene->cursor.next_channel);
-    ZG_TRY(zg_sources_admit(scene->sources, NULL, source, &source, err));
+    ZG_TRY(zg_sources_admit(scene->sources, nullptr, source, &source, err));
     if (!zg_sources_is_marks(scene->sources, source)) {
-        const zg_ome_source *images = NULL;
-        ZG_TRY(zg_sources_images(scene->sources, source, NULL, &images, err));
+        const zg_ome_source *images = nullptr;
+        ZG_TRY(zg_sources_images(scene->sources, source, nullptr, &images, err));
         parts = images->count;
     }
     for (int part = 0; part < parts; part++)
-        ZG_TRY(zg_scene_add_layer(scene, first + part, ZG_LAYER_IMAGE, NULL, source, part, err));
+        ZG_TRY(zg_scene_add_layer(scene, first + part, ZG_LAYER_IMAGE, nullptr, source, part, err));
     zg_scene_name_layers(scene, ((1U << parts) - 1) << first, true);
     /* SOURCE does not count as named, so that its options also reach layers that come later. */
     if (first == 0)

@@ -27,10 +27,10 @@ void zg_scene_remove_layer(zg_scene *scene, int at);
 /* Makes a set of layers of one kind the ones named last. */
 void zg_scene_name_layers(zg_scene *scene, uint32_t layers, bool as_grids);
 
-/* The image that labels at place `at` belong to; NULL if there is none. */
+/* The image that labels at place `at` belong to; nullptr if there is none. */
 const zg_layer *zg_scene_parent(const zg_scene *scene, int at);
 
-/* Whether `name` is one of the label images in an image layer's store. `parent` may be NULL. */
+/* Whether `name` is one of the label images in an image layer's store. `parent` may be nullptr. */
 bool zg_layer_owns_labels(const zg_layer *parent, const char *name);
 
 /* Whether a layer has a voxel size, unit or affine of its own. */

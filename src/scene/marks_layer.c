@@ -31,8 +31,8 @@ zg_status zg_sources_add_marks(zg_sources *sources, const char *name, zg_marks *
 static zg_status open_marks(zg_sources *sources, zg_layer *layer, const zg_cancel *cancel,
                             zg_error *err) {
     const zg_mark_reading *reading = &layer->marks.reading;
-    const char *address = NULL;
-    ZG_TRY(zg_sources_admit(sources, NULL, layer->source, &address, err));
+    const char *address = nullptr;
+    ZG_TRY(zg_sources_admit(sources, nullptr, layer->source, &address, err));
     const zg_demo *demo = zg_sources_demo(sources, address);
     bool is_file = !demo && !zg_sources_is_added(sources, address);
     if (!is_file && !zg_sources_is_marks(sources, address))
@@ -44,7 +44,7 @@ static zg_status open_marks(zg_sources *sources, zg_layer *layer, const zg_cance
     void *kept = zg_sources_recall(sources, &key);
     if (!kept) {
         zg_io io = zg_sources_io(sources, cancel);
-        zg_marks *marks = NULL;
+        zg_marks *marks = nullptr;
         ZG_TRY(demo ? demo->open_marks(&marks, err)
                     : zg_marks_open(address, reading, &io, &marks, err));
         if (marks->info.count == 0)
@@ -118,7 +118,7 @@ zg_status zg_resolve_marks(zg_scene *scene, const zg_cancel *cancel, zg_error *e
         ZG_TRY(open_marks(scene->sources, layer, cancel, err));
         ZG_TRY(place_marks(scene, layer, err));
         zg_color_map map;
-        const zg_look *look = NULL;
+        const zg_look *look = nullptr;
         ZG_TRY(zg_layer_look(scene, layer, &map, &look, err));
         zg_look_put_back(look);
     }
@@ -130,13 +130,13 @@ static void put_categories(zg_json_writer *out, json_object *entry, const zg_loo
     json_object *list = zg_json_put(out, entry, "categories", json_object_new_array());
     for (size_t i = 0; i < ZG_MIN(categories->count, MOST_LISTED); i++) {
         const zg_category *category = &categories->items[i];
-        json_object *item = zg_json_put(out, list, NULL, json_object_new_object());
+        json_object *item = zg_json_put(out, list, nullptr, json_object_new_object());
         char color[8];
         snprintf(color, sizeof color, "#%02x%02x%02x", category->paint.r, category->paint.g,
                  category->paint.b);
         zg_json_put_text(out, item, "name", category->name);
         zg_json_put_number(out, item, "count", (double)category->size);
-        zg_json_put_text(out, item, "color", categories == &look->colors ? color : NULL);
+        zg_json_put_text(out, item, "color", categories == &look->colors ? color : nullptr);
         zg_json_put(out, item, "shown", json_object_new_boolean(category->paint.shown));
     }
 }
@@ -145,14 +145,14 @@ zg_status zg_describe_marks(zg_json_writer *out, json_object *entry, const zg_sc
                             const zg_layer *layer, zg_error *err) {
     const zg_marks_info *info = &layer->mark_set->info;
     zg_color_map map;
-    const zg_look *look = NULL;
+    const zg_look *look = nullptr;
     ZG_TRY(zg_layer_look(scene, layer, &map, &look, err));
     zg_json_put_number(out, entry, "count", info->count < 0 ? NAN : (double)info->count);
     zg_json_put_number(out, entry, "time_points", (double)info->time_count);
     json_object *fields = zg_json_put(out, entry, "fields", json_object_new_array());
     for (const zg_mark_field *field = info->fields; field < info->fields + info->field_count;
          field++) {
-        json_object *item = zg_json_put(out, fields, NULL, json_object_new_object());
+        json_object *item = zg_json_put(out, fields, nullptr, json_object_new_object());
         zg_json_put_text(out, item, "name", field->name);
         zg_json_put(out, item, "text", json_object_new_boolean(field->is_text));
         zg_json_put_numbers(out, item, "range", field->range, 2);

@@ -9,7 +9,7 @@
 static void set_row(double row[4], const zg_layer *layer, const double direction[3],
                     double offset) {
     for (int i = 0; i < 4; i++) {
-        const double(*m)[4] = layer->to_world.m;
+        const double (*m)[4] = layer->to_world.m;
         row[i] = zg_dot(direction, (double[]){m[0][i], m[1][i], m[2][i]}) + 0.0;
     }
     row[3] -= offset;
@@ -33,7 +33,7 @@ static double slice_thickness(const zg_scene *scene, const zg_view *view, double
     double step[3], centre[3], thickness = 0;
     zg_affine_vector(&to_voxels, view->forward, step);
     for (int axis = 0; axis < 3; axis++) {
-        const double(*m)[4] = grid->to_world.m;
+        const double (*m)[4] = grid->to_world.m;
         thickness += fabs(zg_dot(view->forward, (double[]){m[0][axis], m[1][axis], m[2][axis]}));
         centre[axis] = view->forward[axis] * view->depth;
     }
@@ -41,7 +41,7 @@ static double slice_thickness(const zg_scene *scene, const zg_view *view, double
     for (int axis = 0; axis < 3; axis++) {
         if (step[(axis + 1) % 3] != 0 || step[(axis + 2) % 3] != 0)
             continue;
-        double plane[3] = {0}, index = floor(centre[axis] + 0.5);
+        double plane[3] = {}, index = floor(centre[axis] + 0.5);
         plane[axis] = index;
         zg_affine_point(&grid->to_world, plane, plane);
         if (fabs(zg_dot(plane, view->forward) - view->depth) <= thickness)
@@ -107,7 +107,7 @@ static timeline timeline_of(const zg_scene *scene, const zg_marks *marks) {
         /* Whole numbers count frames, unless they are too large to and are not named so. */
         const char *name = info->fields[marks->table.role[ZG_ROLE_T]].name;
         bool counted = !info->times && (info->time_count <= frames || !strcasecmp(name, "frame"));
-        return (timeline){.clock = counted ? NULL : clock,
+        return (timeline){.clock = counted ? nullptr : clock,
                           .count = counted ? frames + 1 : frames,
                           .current = clock->index[clock->stored->time_axis]};
     }

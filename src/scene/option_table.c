@@ -4,13 +4,13 @@
 #include "scene/values.h"
 
 static const char *const modes[] = {"slice", "mip", "attenuated-mip", "minip",
-                                    "mean",  "iso", "composite",      NULL};
-static const char *const planes[] = {"xy", "xz", "yz", NULL};
-static const char *const interpolations[] = {"linear", "nearest", NULL};
-static const char *const placements[] = {"metadata", "averaged", "strided", "measured", NULL};
-static const char *const surfaces[] = {"flat", "lit", "smooth", NULL};
-static const char *const devices[] = {"auto",     "cpu",          "gpu", "cpu:avx512",
-                                      "cpu:avx2", "cpu:portable", NULL};
+                                    "mean",  "iso", "composite",      nullptr};
+static const char *const planes[] = {"xy", "xz", "yz", nullptr};
+static const char *const interpolations[] = {"linear", "nearest", nullptr};
+static const char *const placements[] = {"metadata", "averaged", "strided", "measured", nullptr};
+static const char *const surfaces[] = {"flat", "lit", "smooth", nullptr};
+static const char *const devices[] = {"auto",     "cpu",          "gpu",  "cpu:avx512",
+                                      "cpu:avx2", "cpu:portable", nullptr};
 
 #define SCENE(type, member) ZG_IN_SCENE, &zg_type_##type, ZG_FIELD(zg_scene, member)
 #define LAYER(type, member) ZG_IN_LAYER, &zg_type_##type, ZG_FIELD(zg_layer, member)
@@ -48,7 +48,7 @@ static const zg_option view_options[] = {
      "none", SCENE(indexes, at), .act = zg_act_at},
     {"time", "T", "Show the time point nearest to this time", "View", "auto",
      SCENE(number, wanted_time), LINEAR},
-    {"native", NULL, "The whole xy plane of --level, one pixel per voxel; sets size and camera",
+    {"native", nullptr, "The whole xy plane of --level, one pixel per voxel; sets size and camera",
      "View", "off", SCENE(flag, native)},
 
     {"slab", "THICKNESS", "Limit a 3D mode to this world thickness about the centre", "Clipping",
@@ -122,13 +122,13 @@ static const zg_option later_options[] = {
      "1", SCENE(number, steps_per_voxel), RANGE(0.5, 8)},
     {"supersample", "N", "Rays along each side of a pixel", "Quality", "1",
      SCENE(integer, supersample), RANGE(1, 4)},
-    {"shading", NULL, "For composite: light the volume by its gradient", "Quality", "off",
+    {"shading", nullptr, "For composite: light the volume by its gradient", "Quality", "off",
      SCENE(flag, shading)},
     {"attenuation", "A", "For attenuated-mip: the loss per smallest voxel edge of full signal",
      "Quality", "auto", SCENE(number, attenuation), RANGE(0, 100), LINEAR},
 
-    {"scale-bar", NULL, "Draw a scale bar", "Output", "off", SCENE(flag, scale_bar)},
-    {"timestamp", NULL, "Write the time in a corner", "Output", "off", SCENE(flag, timestamp)},
+    {"scale-bar", nullptr, "Draw a scale bar", "Output", "off", SCENE(flag, scale_bar)},
+    {"timestamp", nullptr, "Write the time in a corner", "Output", "off", SCENE(flag, timestamp)},
     {"captions", "on|off", "Write the names of a plate's wells, except with --native", "Output",
      "on", SCENE(flag, captions)},
     {"quality", "Q", "Quality of JPEG and MP4 files", "Output", "90", SCENE(integer, quality),
@@ -150,5 +150,5 @@ const zg_option *zg_option_at(size_t index) {
     for (const zg_option *option = zg_marks_options; option->name; option++)
         if (index-- == 0)
             return option;
-    return index < ZG_COUNT(later_options) ? &later_options[index] : NULL;
+    return index < ZG_COUNT(later_options) ? &later_options[index] : nullptr;
 }

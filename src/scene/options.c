@@ -31,7 +31,7 @@ static bool is_named(const zg_option *option, const char *name) {
 }
 
 const zg_option *zg_option_named(const char *name) {
-    const zg_option *option = NULL;
+    const zg_option *option = nullptr;
     for (size_t row = 0; (option = zg_option_at(row)) && !is_named(option, name);)
         row++;
     return option;
@@ -67,7 +67,7 @@ static size_t edit_distance(const char *ours, const char *given) {
 }
 
 zg_status zg_option_unknown(const char *name, zg_error *err) {
-    const zg_option *option = NULL, *nearest = NULL;
+    const zg_option *option = nullptr, *nearest = nullptr;
     size_t least = 1 + ZG_MIN(strlen(name) / 2, 2);
     for (size_t row = 0; (option = zg_option_at(row)); row++) {
         size_t distance = edit_distance(option->name, name);
@@ -84,7 +84,7 @@ zg_status zg_option_unknown(const char *name, zg_error *err) {
 
 void *zg_scene_owner(const zg_scene *scene, zg_option_scope scope, int index) {
     if (scope == ZG_IN_SCENE)
-        return index == 0 ? (void *)scene : NULL;
+        return index == 0 ? (void *)scene : nullptr;
     for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count;
          layer++) {
         if (scope == ZG_IN_CHANNEL) {
@@ -95,7 +95,7 @@ void *zg_scene_owner(const zg_scene *scene, zg_option_scope scope, int index) {
             return (void *)layer;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 bool zg_layer_has_scope(const zg_layer *layer, zg_option_scope scope) {
@@ -116,13 +116,13 @@ zg_status zg_option_parse(const zg_option *option, const char *text, void *owner
 }
 
 void zg_option_reset(const zg_option *option, void *owner) {
-    zg_status status = zg_option_parse(option, option->initial, owner, NULL);
+    zg_status status = zg_option_parse(option, option->initial, owner, nullptr);
     assert(status == ZG_OK);
     (void)status;
 }
 
 void zg_options_reset(zg_option_scope scope, void *owner) {
-    const zg_option *option = NULL;
+    const zg_option *option = nullptr;
     for (size_t row = 0; (option = zg_option_at(row)); row++)
         if (option->scope == scope && option->type)
             zg_option_reset(option, owner);
@@ -156,7 +156,7 @@ static bool spell(FILE *out, json_object *value, char joiner) {
 
 zg_status zg_option_spell(const zg_option *option, json_object *value, char **text, zg_error *err) {
     size_t size = 0;
-    *text = NULL;
+    *text = nullptr;
     FILE *out = zg_text_stream(text, &size);
     if (!out)
         return zg_out_of_memory(err);
@@ -168,7 +168,7 @@ zg_status zg_option_spell(const zg_option *option, json_object *value, char **te
     if (!fclose(out) && !failed && clean)
         return ZG_OK;
     free(*text);
-    *text = NULL;
+    *text = nullptr;
     return clean ? zg_out_of_memory(err)
                  : zg_fail(err, ZG_ERR_USAGE, "--%s: the text has a zero byte", option->name);
 }
@@ -177,7 +177,7 @@ static void describe_option(zg_json_writer *out, const zg_option *option) {
     static const char *const scopes[] = {"scene",  "layer", "image", "channel",
                                          "labels", "marks", "engine"};
     bool ranged = option->low != 0 || option->high != 0;
-    json_object *row = zg_json_put(out, out->root, NULL, json_object_new_object());
+    json_object *row = zg_json_put(out, out->root, nullptr, json_object_new_object());
     zg_json_put_text(out, row, "name", option->name);
     zg_json_put_text(out, row, "group", option->group);
     zg_json_put_text(out, row, "argument", option->argument);
@@ -188,11 +188,11 @@ static void describe_option(zg_json_writer *out, const zg_option *option) {
     zg_json_put_number(out, row, "high", ranged ? option->high : NAN);
     json_object *choices = zg_json_put(out, row, "choices", json_object_new_array());
     for (const char *const *choice = option->choices; choice && *choice; choice++)
-        zg_json_put_text(out, choices, NULL, *choice);
+        zg_json_put_text(out, choices, nullptr, *choice);
     json_object *examples = zg_json_put(out, row, "examples", json_object_new_array());
     bool is_map = false;
     for (size_t i = 0; option->type == &zg_type_color && zg_color_name(i, &is_map); i++)
-        zg_json_put_text(out, examples, NULL, zg_color_name(i, &is_map));
+        zg_json_put_text(out, examples, nullptr, zg_color_name(i, &is_map));
     zg_json_put(out, row, "repeats", json_object_new_boolean(option->flags & ZG_OPTION_REPEATS));
     zg_json_put(out, row, "path", json_object_new_boolean(option->flags & ZG_OPTION_PATH));
 }

@@ -40,7 +40,7 @@ typedef struct zg_option zg_option;
 typedef struct {
     /* Leaves the field as it was on failure. The caller puts the option's name before the error. */
     zg_status (*parse)(const zg_option *option, const char *text, void *field, zg_error *err);
-    /* A value that parses back exactly; NULL only if out of memory. */
+    /* A value that parses back exactly; nullptr only if out of memory. */
     json_object *(*to_json)(const zg_option *option, const void *field);
     char joiner; /* joins a list in place of the comma, if set */
 } zg_option_type;
@@ -53,7 +53,7 @@ enum {
 
 struct zg_option {
     const char *name;     /* "pixel-size": --pixel-size, and pixel_size in JSON and Python */
-    const char *argument; /* "P"; NULL for a flag */
+    const char *argument; /* "P"; nullptr for a flag */
     const char *help;     /* one sentence, without the default */
     const char *group;    /* the heading that it is listed under */
     const char *initial;  /* the default, as text; "auto" or "none" also make that word valid */
@@ -61,7 +61,7 @@ struct zg_option {
     const zg_option_type *type;
     size_t offset, size;
     double low, high;           /* both 0 for any finite number */
-    const char *const *choices; /* ends with NULL */
+    const char *const *choices; /* ends with nullptr */
     zg_option_motion motion;
     unsigned flags;
     /* In place of the type's parser. An option with no type only acts, and is not stored. */
@@ -88,10 +88,10 @@ extern const zg_option_type zg_type_color;   /* char[]: what zg_color_table read
 /* The rows for ZG_IN_MARKS, ending with one that has no name. */
 extern const zg_option zg_marks_options[];
 
-/* Row `index` of the whole table, or NULL past its end. */
+/* Row `index` of the whole table, or nullptr past its end. */
 const zg_option *zg_option_at(size_t index);
 
-/* Takes hyphens or underscores. NULL if there is none. */
+/* Takes hyphens or underscores. nullptr if there is none. */
 const zg_option *zg_option_named(const char *name);
 
 /* A usage error for a name that is no option, suggesting the nearest one. */
@@ -104,7 +104,7 @@ static inline void *zg_option_field(const zg_option *option, const void *owner) 
 /* The name with underscores, as JSON has it. Returns `key`. */
 const char *zg_option_key(const zg_option *option, char key[ZG_NAME_SIZE]);
 
-/* The owners of a scope's fields in a scene, one by one from 0; NULL past the last. */
+/* The owners of a scope's fields in a scene, one by one from 0; nullptr past the last. */
 void *zg_scene_owner(const zg_scene *scene, zg_option_scope scope, int index);
 
 /* Whether a layer has the fields of a scope. */
@@ -125,7 +125,7 @@ zg_status zg_option_spell(const zg_option *option, json_object *value, char **te
 /* Another table, which ends with a row that has no name, in the form of zg_options. */
 zg_status zg_option_rows_json(const zg_option *rows, char **json, zg_error *err);
 
-/* Parses text into the field of one such row. `found` may be NULL. */
+/* Parses text into the field of one such row. `found` may be nullptr. */
 zg_status zg_option_rows_set(const zg_option *rows, const char *name, const char *text, void *owner,
                              const zg_option **found, zg_error *err);
 

@@ -8,13 +8,13 @@
 #include "ome/units.h"
 #include "scene/values.h"
 
-static const char *const decimals[] = {"point", "comma", NULL};
+static const char *const decimals[] = {"point", "comma", nullptr};
 
 /* zg_mark_size: world units, or pixels as in "2px". */
 static zg_status parse_size(const zg_option *option, const char *text, void *field, zg_error *err) {
     zg_mark_size size = {NAN, false};
     if (!zg_option_unsets(option, text)) {
-        char *end = NULL;
+        char *end = nullptr;
         size.value = zg_decimal_parse(text, &end);
         end += strspn(end, " ");
         size.in_pixels = !strcasecmp(end, "px");
@@ -125,7 +125,7 @@ const zg_option zg_marks_options[] = {
      MARKS(zg_type_text, hide)},
     {"mark-filter-by", "FIELD", "The field that those two name categories of", "Marks", "auto",
      MARKS(zg_type_text, filter_by)},
-    {"mark-legend", NULL, "Draw a legend of the colours", "Marks", "off",
+    {"mark-legend", nullptr, "Draw a legend of the colours", "Marks", "off",
      MARKS(zg_type_flag, legend)},
     {"mark-depth", "THICKNESS|all", "World thickness shown about a slice; auto is one voxel",
      "Marks", "auto", MARKS(extent_type, depth), .low = 1e-30, .high = 1e30},

@@ -39,14 +39,14 @@ static zg_status join(const char *folder, const char *rest, char **path, zg_erro
     const char *slash = !*rest || folder[strlen(folder) - 1] == '/' ? "" : "/";
     if (asprintf(path, "%s%s%s", folder, slash, rest) >= 0)
         return ZG_OK;
-    *path = NULL;
+    *path = nullptr;
     return zg_out_of_memory(err);
 }
 
 /* Follows links in the longest existing start of `path` that ends by `length`. */
 static zg_status follow_links(const char *path, size_t length, char **out, zg_error *err) {
     char start[PATH_MAX], real[PATH_MAX];
-    *out = NULL;
+    *out = nullptr;
     if (strlen(path) >= PATH_MAX)
         return zg_fail(err, ZG_ERR_LIMIT, "a path is longer than the limit of %d bytes", PATH_MAX);
     for (;;) {
@@ -65,8 +65,8 @@ zg_status zg_path_real(const char *path, char **real, zg_error *err) {
 }
 
 zg_status zg_path_absolute(const char *folder, const char *path, char **absolute, zg_error *err) {
-    char *whole = NULL;
-    *absolute = NULL;
+    char *whole = nullptr;
+    *absolute = nullptr;
     if (!*path)
         return zg_fail(err, ZG_ERR_USAGE, "the path is empty");
     ZG_TRY(*path == '/' ? join(path, "", &whole, err)
@@ -86,8 +86,8 @@ zg_status zg_path_absolute(const char *folder, const char *path, char **absolute
 }
 
 zg_status zg_path_folder(const char *path, char **folder, zg_error *err) {
-    char *real = NULL;
-    *folder = NULL;
+    char *real = nullptr;
+    *folder = nullptr;
     ZG_TRY(zg_path_real(path, &real, err));
     zg_status status = join(dirname(real), "", folder, err);
     free(real);
@@ -120,13 +120,13 @@ zg_status zg_path_relative(const char *folder, const char *path, char **relative
 }
 
 char *zg_source_without_secrets(const char *source) {
-    char *address = zg_address_without_secrets(source), *whole = NULL;
+    char *address = zg_address_without_secrets(source), *whole = nullptr;
     const char *choice = strrchr(source, '#');
     if (!address || !choice || strchr(choice, '@') || strchr(address, '#'))
         return address;
     int length = asprintf(&whole, "%s%s", address, choice);
     free(address);
-    return length < 0 ? NULL : whole;
+    return length < 0 ? nullptr : whole;
 }
 
 const char *zg_path_without_choice(const char *path, char out[PATH_MAX]) {

@@ -16,7 +16,7 @@ bool zg_path_is_file(const char *path);
 bool zg_path_is_folder(const char *path);
 bool zg_path_is_stream(const char *path);
 
-/* From `folder`, or the working folder if that is NULL. Links are followed in all but the last
+/* From `folder`, or the working folder if that is nullptr. Links are followed in all but the last
  * part, and the end of the path need not exist. An absolute path is only copied. */
 zg_status zg_path_absolute(const char *folder, const char *path, char **absolute, zg_error *err);
 
@@ -32,7 +32,8 @@ zg_status zg_path_relative(const char *folder, const char *path, char **relative
 /* Whether `path` is `outer` or lies inside it, by their text. */
 bool zg_path_within(const char *path, const char *outer);
 
-/* A source fit to be saved: with its "#CHOICE", but no password or query. NULL if out of memory. */
+/* A source fit to be saved: with its "#CHOICE", but no password or query. nullptr if out of memory.
+ */
 char *zg_source_without_secrets(const char *source);
 
 /* The store in "STORE#CHOICE": `path` itself, or `out`. */

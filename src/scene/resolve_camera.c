@@ -109,7 +109,7 @@ double zg_scene_fit(const zg_scene *scene) {
 
 /* Moves the centre to `position` on one of the layer's level-0 axes, and along no other. */
 static void move_center(zg_camera *camera, const zg_layer *layer, int axis, double position) {
-    const double(*m)[4] = layer->to_world.m;
+    const double (*m)[4] = layer->to_world.m;
     int next = (axis + 1) % 3, last = (axis + 2) % 3;
     zg_affine to_voxels;
     double voxel[3];

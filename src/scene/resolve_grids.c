@@ -30,17 +30,17 @@ static bool on_same_grid(const zg_image *labels, const zg_image *image) {
             zg_unit_ratio(stored_unit(labels), stored_unit(image)) == 1);
 }
 
-/* The image that a label layer moves with; NULL if it stands on its own. */
+/* The image that a label layer moves with; nullptr if it stands on its own. */
 static const zg_layer *leader_of(const zg_scene *scene, int at) {
     const zg_layer *layer = &scene->layers[at], *parent = zg_scene_parent(scene, at);
     if (layer->kind != ZG_LAYER_LABELS || !parent || zg_layer_has_own_grid(layer))
-        return NULL;
+        return nullptr;
     size_t length = strlen(parent->source);
     bool inside = !strncmp(layer->source, parent->source, length) && layer->source[length] == '/';
     return inside || zg_layer_owns_labels(parent, layer->source) ||
                    on_same_grid(layer->stored, parent->stored)
                ? parent
-               : NULL;
+               : nullptr;
 }
 
 static zg_affine in_unit(zg_affine map, const char *from, const char *to) {
@@ -87,7 +87,7 @@ static zg_status place_levels(zg_scene *scene, zg_layer *layer, zg_placement pla
     const zg_image *image = layer->stored;
     if (placement != ZG_PLACEMENT_METADATA && !(image = zg_sources_recall(scene->sources, &key))) {
         zg_io io = zg_sources_io(scene->sources, cancel);
-        zg_image *placed = NULL;
+        zg_image *placed = nullptr;
         ZG_TRY(zg_align_place(layer->stored, placement, &io, &placed, err));
         ZG_TRY(zg_sources_keep_image(scene->sources, &key, placed, &image, err));
     }
@@ -108,8 +108,8 @@ static zg_status span_box(zg_scene *scene, const zg_image *image, const zg_image
     zg_memo_key key = {.kind = "spanning", .owner = image};
     if ((*spanning = zg_sources_recall(scene->sources, &key)))
         return ZG_OK;
-    zg_io io = zg_sources_io(scene->sources, NULL);
-    zg_image *copy = NULL;
+    zg_io io = zg_sources_io(scene->sources, nullptr);
+    zg_image *copy = nullptr;
     ZG_TRY(zg_align_place(image, ZG_PLACEMENT_METADATA, &io, &copy, err));
     for (zg_level *level = copy->levels; level < copy->levels + copy->level_count; level++) {
         for (int side = 0; side < 2; side++) {

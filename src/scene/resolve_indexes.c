@@ -64,7 +64,7 @@ static bool has_time(const zg_layer *layer) {
 }
 
 const zg_layer *zg_scene_clock(const zg_scene *scene) {
-    const zg_layer *still = NULL;
+    const zg_layer *still = nullptr;
     for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count;
          layer++) {
         if (has_time(layer) && zg_image_size(layer->stored, layer->stored->time_axis) > 1)
@@ -108,11 +108,11 @@ static zg_status load_times(zg_scene *scene, zg_layer *layer, zg_error *err) {
     if (image->time_axis < 0)
         return zg_fail(err, ZG_ERR_USAGE, "--timestamps: %s has no time axis", layer->name);
     zg_memo_key key = {.kind = "timestamps", .owner = image};
-    ZG_TRY(zg_sources_admit(scene->sources, NULL, layer->timestamps, &key.text, err));
+    ZG_TRY(zg_sources_admit(scene->sources, nullptr, layer->timestamps, &key.text, err));
     void *kept = zg_sources_recall(scene->sources, &key);
     if (!kept) {
         timeline line = shown_timeline(layer);
-        double *times = NULL;
+        double *times = nullptr;
         ZG_TRY(zg_timestamps_read(key.text, line.count, line.unit, &times, err));
         kept = times;
         ZG_TRY(zg_sources_keep(scene->sources, &key, &kept, free, err));

@@ -49,7 +49,7 @@ zg_status zg_channel_samples(zg_sources *sources, const zg_image *image, const i
 }
 
 static const zg_channel *suggestion(const zg_layer *layer, const zg_channel_style *style) {
-    static const zg_channel none = {0};
+    static const zg_channel none = {};
     const zg_image *image = layer->stored;
     return (size_t)style->index < image->channel_count ? &image->channels[style->index] : &none;
 }
@@ -138,7 +138,7 @@ static zg_status resolve_values(zg_scene *scene, zg_layer *layer, const zg_cance
         if (!style->visible)
             continue;
         const zg_sample *sample =
-            next < count && sampled[next] == style->index ? samples[next++] : NULL;
+            next < count && sampled[next] == style->index ? samples[next++] : nullptr;
         if (isnan(style->window[0]))
             choose_window(scene, layer, style, sample);
         if (sample && scene->mode == ZG_MODE_ISO && isnan(style->threshold))
@@ -175,7 +175,7 @@ static void choose_color(const zg_scene *scene, const zg_layer *layer, zg_channe
 
 zg_status zg_resolve_styles(zg_scene *scene, const zg_cancel *cancel, zg_error *err) {
     int shown = 0, place = 0;
-    zg_scene_shape(scene, NULL, NULL, &shown);
+    zg_scene_shape(scene, nullptr, nullptr, &shown);
     if (shown > ZG_MAX_SHOWN)
         return zg_fail(err, ZG_ERR_LIMIT, "%d channels are shown, past the limit of %d", shown,
                        ZG_MAX_SHOWN);

@@ -86,7 +86,7 @@ typedef struct {
     char unit[ZG_NAME_SIZE]; /* "" keeps the metadata's */
     double affine[12];       /* rows of a map from world to world; NaN for none */
     zg_placement placement;  /* of the coarse levels */
-    char *timestamps;        /* a file of time points, or NULL */
+    char *timestamps;        /* a file of time points, or nullptr */
 
     /* Set by resolving. The engine owns what they point to. */
     const zg_image *image;
@@ -94,7 +94,7 @@ typedef struct {
     const struct zg_marks *mark_set;
     zg_affine to_world;         /* from level-0 voxels, with every option applied */
     int64_t index[ZG_MAX_RANK]; /* level-0 index on each axis that is not space or channel */
-    const double *times;        /* of each time point if they are uneven, else NULL */
+    const double *times;        /* of each time point if they are uneven, else nullptr */
     zg_box box;                 /* what `to_world` maps: the layer's extent */
     bool flat;                  /* it has no z */
 } zg_layer;
@@ -174,10 +174,11 @@ zg_box zg_scene_bounds(const zg_scene *scene);
 /* Likewise, the pixel size at which they fill the picture, for the scene's mode and camera. */
 double zg_scene_fit(const zg_scene *scene);
 
-/* Likewise, the layer whose time axis is the scene's; NULL if none has one. */
+/* Likewise, the layer whose time axis is the scene's; nullptr if none has one. */
 const zg_layer *zg_scene_clock(const zg_scene *scene);
 
-/* The first image or label layer, whose axes and units are the scene's; NULL if there is none. */
+/* The first image or label layer, whose axes and units are the scene's; nullptr if there is none.
+ */
 const zg_layer *zg_scene_first_grid(const zg_scene *scene);
 
 /* The time of a resolved layer's time point, in its own unit. */

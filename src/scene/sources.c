@@ -57,19 +57,19 @@ static void free_known(known *entry) {
 void zg_sources_close(zg_sources **sources) {
     if (!*sources)
         return;
-    for (memo *entry = (*sources)->memos, *next = NULL; entry; entry = next) {
+    for (memo *entry = (*sources)->memos, *next = nullptr; entry; entry = next) {
         next = entry->next;
         entry->close(entry->value);
         free(entry);
     }
-    for (known *entry = (*sources)->known, *next = NULL; entry; entry = next) {
+    for (known *entry = (*sources)->known, *next = nullptr; entry; entry = next) {
         next = entry->next;
         free_known(entry);
     }
     zg_names_clear(&(*sources)->notices);
     pthread_mutex_destroy(&(*sources)->lock);
     free(*sources);
-    *sources = NULL;
+    *sources = nullptr;
 }
 
 zg_io zg_sources_io(const zg_sources *sources, const zg_cancel *cancel) {
@@ -87,7 +87,7 @@ static const known *newest_known(zg_sources *sources) {
 
 /* A scene's JSON has no secrets, so an address is also found without them. */
 static const known *find_known(zg_sources *sources, const char *address) {
-    const known *similar = NULL;
+    const known *similar = nullptr;
     for (const known *entry = newest_known(sources); entry; entry = entry->next) {
         if (!strcmp(entry->address, address))
             return entry;
@@ -103,8 +103,8 @@ static zg_status add_known(zg_sources *sources, const char *address, bool added,
     if (!entry)
         return zg_out_of_memory(err);
     bool remote = zg_address_is_remote(address);
-    *entry = (known){NULL, strdup(address), remote ? zg_source_without_secrets(address) : NULL,
-                     added, is_marks};
+    *entry = (known){nullptr, strdup(address),
+                     remote ? zg_source_without_secrets(address) : nullptr, added, is_marks};
     zg_status status =
         !entry->address || (remote && !entry->public_address) ? zg_out_of_memory(err) : ZG_OK;
     pthread_mutex_lock(&sources->lock);
@@ -124,13 +124,13 @@ const zg_demo *zg_sources_demo(const zg_sources *sources, const char *name) {
     for (const zg_demo *demo = sources->demos; demo && demo->name; demo++)
         if (!strcmp(demo->name, name))
             return demo;
-    return NULL;
+    return nullptr;
 }
 
 zg_status zg_sources_admit(zg_sources *sources, const char *folder, const char *source,
                            const char **address, zg_error *err) {
     const known *entry = find_known(sources, source);
-    char *path = NULL;
+    char *path = nullptr;
     if (!entry && zg_path_is_local(source)) {
         ZG_TRY(zg_path_absolute(folder, source, &path, err));
         source = path;
@@ -139,7 +139,7 @@ zg_status zg_sources_admit(zg_sources *sources, const char *folder, const char *
     zg_status status = ZG_OK;
     if (!entry) {
         const zg_demo *demo = zg_sources_demo(sources, source);
-        bool is_marks = demo ? demo->open_marks != NULL : zg_marks_is_file(source);
+        bool is_marks = demo ? demo->open_marks != nullptr : zg_marks_is_file(source);
         status = add_known(sources, source, false, is_marks, &entry, err);
     }
     free(path);
@@ -180,7 +180,7 @@ static zg_status guard_one(const known *entry, const char *path, const char *rea
         source += strlen("file://");
     if (*source != '/')
         return ZG_OK;
-    char store[PATH_MAX], *real = NULL;
+    char store[PATH_MAX], *real = nullptr;
     source = zg_path_without_choice(source, store);
     ZG_TRY(zg_path_real(source, &real, err));
     /* A source may go on inside a zip, which must not be replaced either. */
@@ -197,7 +197,7 @@ static zg_status guard_one(const known *entry, const char *path, const char *rea
 }
 
 zg_status zg_sources_guard_output(zg_sources *sources, const char *path, zg_error *err) {
-    char *real = NULL;
+    char *real = nullptr;
     zg_status status = zg_path_real(path, &real, err);
     for (const known *entry = newest_known(sources); entry && status == ZG_OK; entry = entry->next)
         status = guard_one(entry, path, real, err);
@@ -210,7 +210,7 @@ static void *find_memo(const zg_sources *sources, const zg_memo_key *key) {
         if (entry->key.owner == key->owner && entry->key.number == key->number &&
             !strcmp(entry->key.kind, key->kind) && !strcmp(entry->text, key->text ? key->text : ""))
             return entry->value;
-    return NULL;
+    return nullptr;
 }
 
 void *zg_sources_recall(zg_sources *sources, const zg_memo_key *key) {
@@ -272,7 +272,7 @@ static zg_status open_demo(const zg_sources *sources, const char *name, zg_ome_s
 zg_status zg_sources_images(zg_sources *sources, const char *source, const zg_cancel *cancel,
                             const zg_ome_source **images, zg_error *err) {
     zg_memo_key key = {.kind = "images"};
-    ZG_TRY(zg_sources_admit(sources, NULL, source, &key.text, err));
+    ZG_TRY(zg_sources_admit(sources, nullptr, source, &key.text, err));
     *images = zg_sources_recall(sources, &key);
     if (*images)
         return ZG_OK;
@@ -323,12 +323,12 @@ void zg_sources_notice(zg_sources *sources, const char *format, ...) {
     for (size_t i = 0; i < sources->notices.count && is_new; i++)
         is_new = strcmp(sources->notices.items[i], escaped) != 0;
     if (is_new)
-        zg_names_add(&sources->notices, escaped, strlen(escaped), NULL);
+        zg_names_add(&sources->notices, escaped, strlen(escaped), nullptr);
     pthread_mutex_unlock(&sources->lock);
 }
 
 char *zg_sources_take_notice(zg_sources *sources) {
-    char *notice = NULL;
+    char *notice = nullptr;
     pthread_mutex_lock(&sources->lock);
     if (sources->notices_taken < sources->notices.count)
         notice = strdup(sources->notices.items[sources->notices_taken++]);

@@ -29,7 +29,8 @@ zg_status zg_sources_images(zg_sources *sources, const char *source, const zg_ca
 
 /* The one spelling of a source or file: an added name, an address or an absolute path, which lasts
  * until the engine closes. A relative path counts from `folder`, or the working folder if that is
- * NULL. Call it before reading any file: it enforces the seal, and guards the file from output. */
+ * nullptr. Call it before reading any file: it enforces the seal, and guards the file from output.
+ */
 zg_status zg_sources_admit(zg_sources *sources, const char *folder, const char *source,
                            const char **address, zg_error *err);
 void zg_sources_seal(zg_sources *sources);
@@ -40,7 +41,7 @@ bool zg_sources_is_added(zg_sources *sources, const char *name);
 /* Whether an address that was admitted holds marks, rather than images. */
 bool zg_sources_is_marks(zg_sources *sources, const char *address);
 
-/* Names something that is worked out once and kept. Texts may be NULL, and are copied. */
+/* Names something that is worked out once and kept. Texts may be nullptr, and are copied. */
 typedef struct {
     const char *kind; /* a literal, such as "sample" */
     const void *owner;
@@ -48,7 +49,7 @@ typedef struct {
     const char *text;
 } zg_memo_key;
 
-/* NULL if nothing is kept under the key. */
+/* nullptr if nothing is kept under the key. */
 void *zg_sources_recall(zg_sources *sources, const zg_memo_key *key);
 
 /* Takes `*value`, also on failure. If another thread was first, `*value` becomes that one's. */
@@ -64,7 +65,7 @@ zg_status zg_sources_add_image(zg_sources *sources, const char *name, zg_image *
 /* Reserves a name for a source that the caller then keeps. */
 zg_status zg_sources_add_name(zg_sources *sources, const char *name, bool is_marks, zg_error *err);
 
-/* The built-in source of that name, or NULL. */
+/* The built-in source of that name, or nullptr. */
 const zg_demo *zg_sources_demo(const zg_sources *sources, const char *name);
 
 /* Fails if writing to `path` would replace, or add a file to, any open source. */

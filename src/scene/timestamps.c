@@ -40,7 +40,7 @@ static bool read_clock(const char *text, double *seconds, const char **rest) {
     int parts = 0;
     *seconds = 0;
     do {
-        char *end = NULL;
+        char *end = nullptr;
         if (!isdigit((unsigned char)*text))
             return false;
         *seconds = *seconds * 60 + zg_decimal_parse(text, &end);
@@ -51,7 +51,7 @@ static bool read_clock(const char *text, double *seconds, const char **rest) {
 
 /* ISO 8601, in seconds since 1970. */
 static bool read_date(const char *text, double *seconds) {
-    struct tm day = {0}, zone = {0};
+    struct tm day = {}, zone = {};
     const char *rest = strptime(text, "%Y-%m-%d", &day);
     if (!rest || !*rest || !strchr("T ", *rest) || !read_clock(rest + 1, seconds, &rest))
         return false;
@@ -62,8 +62,8 @@ static bool read_date(const char *text, double *seconds) {
 }
 
 static bool read_time(reading *in, const char *text, double *time) {
-    char *end = NULL;
-    const char *rest = NULL;
+    char *end = nullptr;
+    const char *rest = nullptr;
     *time = zg_decimal_parse(text, &end);
     if (end > text && isfinite(*time)) {
         double unit = zg_unit_seconds(end + strspn(end, " "));
@@ -85,7 +85,7 @@ static zg_status add_time(reading *in, char *text, zg_error *err) {
     double time = 0;
     /* In a table's cell a comma is a decimal one, unless it may group digits. With no header to
      * say so, it may as well part two columns. */
-    char *comma = in->separator ? strchr(text, ',') : NULL;
+    char *comma = in->separator ? strchr(text, ',') : nullptr;
     if (comma && !strchr(text, '.') && (strlen(comma) != 4 || *text == '0' || comma - text > 3))
         *comma = '.';
     if (!read_time(in, text, &time) || !isfinite(time))
@@ -108,7 +108,7 @@ static char *next_cell(char **line, char separator) {
     char *cell = *line, *end = cell;
     for (bool quoted = false; *end && (quoted || *end != separator); end++)
         quoted ^= *end == '"';
-    *line = *end ? end + 1 + (separator == ' ' ? strspn(end + 1, " ") : 0) : NULL;
+    *line = *end ? end + 1 + (separator == ' ' ? strspn(end + 1, " ") : 0) : nullptr;
     *end = 0;
     return trimmed(cell);
 }
@@ -132,7 +132,7 @@ static int judge_heading(char *heading, double *unit) {
     bool counts = strcasestr(heading, "point") || strcasestr(heading, "index") ||
                   strcasestr(heading, "frame");
     *unit = 0;
-    for (char *word = NULL; (word = strsep(&heading, " _()[]/,:"));) {
+    for (char *word = nullptr; (word = strsep(&heading, " _()[]/,:"));) {
         for (char *c = word; *c; c++)
             *c = (char)tolower((unsigned char)*c);
         score += !strcmp(word, "t");
@@ -176,9 +176,9 @@ static bool has_time_in_it(reading *in, const char *line) {
 
 static zg_status read_row(reading *in, char *line, bool only_row, zg_error *err) {
     if (in->column >= 0 && !(only_row && !in->separator && in->wanted > 1)) {
-        char *cell = NULL;
+        char *cell = nullptr;
         for (int column = 0; column <= in->column; column++)
-            cell = line ? next_cell(&line, in->separator) : NULL;
+            cell = line ? next_cell(&line, in->separator) : nullptr;
         return cell ? add_time(in, cell, err)
                     : zg_fail(err, ZG_ERR_FORMAT, "line %zu has too few columns", in->line);
     }
@@ -201,13 +201,13 @@ static zg_status read_row(reading *in, char *line, bool only_row, zg_error *err)
 
 static char *next_line(char **text) {
     char *line = *text, *end = line + strcspn(line, "\r\n");
-    *text = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+    *text = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : nullptr;
     *end = 0;
     return line;
 }
 
 static zg_status read_lines(reading *in, char *text, zg_error *err) {
-    char *header = NULL, *above = NULL;
+    char *header = nullptr, *above = nullptr;
     while (text) {
         char *line = next_line(&text);
         in->line++;
@@ -225,7 +225,7 @@ static zg_status read_lines(reading *in, char *text, zg_error *err) {
         /* A row of units may stand under the names. */
         if (above && in->column < 0 && separator_in(above, SEPARATORS))
             read_header(in, above, line);
-        header = above = NULL;
+        header = above = nullptr;
         bool only_row = in->count == 0 && (!text || !text[strspn(text, PADDING "\r\n")]);
         ZG_TRY(read_row(in, line, only_row, err));
     }
@@ -248,13 +248,13 @@ zg_status zg_timestamps_parse(char *text, int64_t count, const char *unit, doubl
     zg_status status = read_lines(&in, text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), err);
     if (status != ZG_OK)
         free(in.times);
-    *times = status == ZG_OK ? in.times : NULL;
+    *times = status == ZG_OK ? in.times : nullptr;
     return status;
 }
 
 zg_status zg_timestamps_read(const char *path, int64_t count, const char *unit, double **times,
                              zg_error *err) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     ZG_TRY(zg_read_whole_file(path, MAX_BYTES, &text, &size, err));
     zg_status status = strlen(text) < size

@@ -6,10 +6,10 @@
 #include "scene/layers.h"
 #include "scene/values.h"
 
-/* Applies to one owner's field, or through the cursor if `owner` is NULL. */
+/* Applies to one owner's field, or through the cursor if `owner` is nullptr. */
 static zg_status apply_value(zg_scene *scene, const zg_option *option, json_object *value,
                              void *owner, zg_error *err) {
-    char *text = NULL;
+    char *text = nullptr;
     ZG_TRY(zg_option_spell(option, value, &text, err));
     zg_status status = owner ? zg_option_parse(option, text, owner, err)
                              : zg_scene_apply(scene, option, text, err);
@@ -54,12 +54,12 @@ static zg_status apply_members(zg_scene *scene, json_object *options, const zg_o
 static zg_status apply_named(zg_scene *scene, const zg_option *option, json_object *item,
                              zg_error *err) {
     if (!json_object_is_type(item, json_type_object))
-        return apply_value(scene, option, item, NULL, err);
+        return apply_value(scene, option, item, nullptr, err);
     json_object *name = zg_json_get(item, option->name);
     if (!name)
         return zg_fail(err, ZG_ERR_USAGE, "an object under '%s' needs a '%s' of its own",
                        option->name, option->name);
-    ZG_TRY(apply_value(scene, option, name, NULL, err));
+    ZG_TRY(apply_value(scene, option, name, nullptr, err));
     return apply_members(scene, item, option, err);
 }
 
@@ -90,7 +90,7 @@ static zg_status apply_member(zg_scene *scene, const zg_option *option, json_obj
                                                            : apply_named(scene, option, value, err);
     if (repeats)
         ZG_TRY(zg_scene_apply(scene, option, option->initial, err));
-    return apply_value(scene, option, value, NULL, err);
+    return apply_value(scene, option, value, nullptr, err);
 }
 
 static zg_status apply_members(zg_scene *scene, json_object *options, const zg_option *skipped,
@@ -114,12 +114,12 @@ zg_status zg_scene_apply_object(zg_scene *scene, json_object *options, zg_error 
     if (!json_object_is_type(options, json_type_object))
         return zg_fail(err, ZG_ERR_USAGE, "options must be a JSON object");
     zg_scene_rewind(scene);
-    return apply_members(scene, options, NULL, err);
+    return apply_members(scene, options, nullptr, err);
 }
 
 zg_status zg_scene_update(zg_scene *scene, const char *json, zg_error *err) {
-    json_object *options = NULL;
-    zg_scene *before = NULL;
+    json_object *options = nullptr;
+    zg_scene *before = nullptr;
     zg_status status = zg_json_parse(json, strlen(json), &options, err);
     if (status == ZG_OK)
         status = zg_scene_copy(scene, &before, err);

@@ -32,14 +32,14 @@ zg_status zg_option_malformed(const zg_option *option, const char *text, zg_erro
 
 int zg_parse_numbers(const char *text, double *numbers, int capacity) {
     for (int count = 0; count < capacity;) {
-        char *end = NULL;
+        char *end = nullptr;
         numbers[count] = zg_decimal_parse(text, &end) + 0.0; /* no negative zero */
         if (end == text || !isfinite(numbers[count++]))
             return -1;
         text = end + strspn(end, SPACES);
         if (!*text)
             return count;
-        text += strchr(",:;", *text) != NULL;
+        text += strchr(",:;", *text) != nullptr;
         if (text == end)
             return -1;
     }
@@ -93,7 +93,7 @@ json_object *zg_json_written(zg_json_writer *out) {
     if (!out->failed)
         return out->root;
     json_object_put(out->root);
-    return NULL;
+    return nullptr;
 }
 
 json_object *zg_json_unset(const zg_option *option) {
@@ -111,8 +111,8 @@ static zg_status check_range(const zg_option *option, double value, zg_error *er
                    option->high);
 }
 
-static zg_status parse_flag(const zg_option *option, const char *text, void *field, zg_error *err) {
-    (void)option;
+static zg_status parse_flag([[maybe_unused]] const zg_option *option, const char *text, void *field,
+                            zg_error *err) {
     static const char *const words[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
         if (zg_is_word(text, words[i])) {
@@ -123,8 +123,7 @@ static zg_status parse_flag(const zg_option *option, const char *text, void *fie
     return zg_fail(err, ZG_ERR_USAGE, "'%s' is neither on nor off", text);
 }
 
-static json_object *flag_to_json(const zg_option *option, const void *field) {
-    (void)option;
+static json_object *flag_to_json([[maybe_unused]] const zg_option *option, const void *field) {
     return json_object_new_boolean(*(const bool *)field);
 }
 
@@ -192,7 +191,7 @@ static json_object *numbers_to_json(const zg_option *option, const void *field) 
         return zg_json_unset(option);
     zg_json_writer out = {json_object_new_array(), false};
     for (size_t i = 0; i < option->size / sizeof *values; i++)
-        zg_json_put_number(&out, out.root, NULL, values[i]);
+        zg_json_put_number(&out, out.root, nullptr, values[i]);
     return zg_json_written(&out);
 }
 
@@ -298,7 +297,7 @@ static zg_status parse_color(const zg_option *option, const char *text, void *fi
                              zg_error *err) {
     bool is_ramp = false;
     if (!zg_option_unsets(option, text))
-        ZG_TRY(zg_color_table(text, NULL, &is_ramp, err));
+        ZG_TRY(zg_color_table(text, nullptr, &is_ramp, err));
     return parse_text(option, text, field, err);
 }
 

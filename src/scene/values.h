@@ -31,7 +31,7 @@ int zg_parse_pairs(const char *text, zg_pair *pairs, int capacity);
 /* 0, 1 or 2 for x, y or z; else -1. */
 int zg_space_axis_named(const char *name);
 
-/* The writer's root, or NULL if it failed. */
+/* The writer's root, or nullptr if it failed. */
 json_object *zg_json_written(zg_json_writer *out);
 
 /* The option's default word, such as "auto". */

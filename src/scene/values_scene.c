@@ -24,20 +24,18 @@ static zg_status parse_size(const zg_option *option, const char *text, void *fie
     return ZG_OK;
 }
 
-static json_object *size_to_json(const zg_option *option, const void *field) {
-    (void)option;
+static json_object *size_to_json([[maybe_unused]] const zg_option *option, const void *field) {
     int size[2];
     memcpy(size, field, sizeof size);
     zg_json_writer out = {json_object_new_array(), false};
     for (int side = 0; side < 2; side++)
-        zg_json_put_number(&out, out.root, NULL, size[side]);
+        zg_json_put_number(&out, out.root, nullptr, size[side]);
     return zg_json_written(&out);
 }
 
 const zg_option_type zg_type_size = {parse_size, size_to_json, 'x'};
 
-static json_object *indexes_to_json(const zg_option *option, const void *field) {
-    (void)option;
+static json_object *indexes_to_json([[maybe_unused]] const zg_option *option, const void *field) {
     const zg_indexes *at = field;
     zg_json_writer out = {json_object_new_object(), false};
     for (int i = 0; i < at->count; i++)
@@ -45,7 +43,7 @@ static json_object *indexes_to_json(const zg_option *option, const void *field) 
     return zg_json_written(&out);
 }
 
-const zg_option_type zg_type_indexes = {NULL, indexes_to_json, 0};
+const zg_option_type zg_type_indexes = {nullptr, indexes_to_json, 0};
 
 static zg_status parse_curve(const zg_option *option, const char *text, void *field,
                              zg_error *err) {
@@ -76,7 +74,7 @@ static json_object *curve_to_json(const zg_option *option, const void *field) {
         return zg_json_unset(option);
     zg_json_writer out = {json_object_new_array(), false};
     for (int i = 0; i < curve->count; i++)
-        zg_json_put_numbers(&out, out.root, NULL, (double[]){curve->value[i], curve->opacity[i]},
+        zg_json_put_numbers(&out, out.root, nullptr, (double[]){curve->value[i], curve->opacity[i]},
                             2);
     return zg_json_written(&out);
 }
@@ -88,21 +86,21 @@ static int compare_ids(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Returns what follows the id and its comma, or NULL. */
+/* Returns what follows the id and its comma, or nullptr. */
 static const char *read_id(const char *text, uint64_t *id) {
-    char *end = NULL;
+    char *end = nullptr;
     text += strspn(text, " ");
     errno = 0;
     *id = *text == '-' ? (uint64_t)strtoll(text, &end, 10) : strtoull(text, &end, 10);
     if (errno || end == text)
-        return NULL;
+        return nullptr;
     end += strspn(end, " ");
-    return *end == ',' ? end + 1 : *end ? NULL : end;
+    return *end == ',' ? end + 1 : *end ? nullptr : end;
 }
 
 static zg_status parse_ids(const zg_option *option, const char *text, void *field, zg_error *err) {
     const char *next = zg_option_unsets(option, text) ? "" : text;
-    uint64_t *ids = *next ? malloc((strlen(next) / 2 + 1) * sizeof *ids) : NULL;
+    uint64_t *ids = *next ? malloc((strlen(next) / 2 + 1) * sizeof *ids) : nullptr;
     if (*next && !ids)
         return zg_out_of_memory(err);
     size_t count = 0, distinct = 0;
@@ -130,7 +128,7 @@ static json_object *ids_to_json(const zg_option *option, const void *field) {
     zg_json_writer out = {json_object_new_array(), false};
     for (size_t i = 0; i < set->count; i++) {
         char text[ZG_DECIMAL_SIZE];
-        zg_json_put_text(&out, out.root, NULL, zg_label_id_text(layer, set->ids[i], text));
+        zg_json_put_text(&out, out.root, nullptr, zg_label_id_text(layer, set->ids[i], text));
     }
     return zg_json_written(&out);
 }
@@ -139,7 +137,7 @@ const zg_option_type zg_type_ids = {parse_ids, ids_to_json, 0};
 
 /* An end that is left out, or null in JSON, is open. */
 static bool read_end(const char *text, double open, double *end) {
-    char *rest = NULL;
+    char *rest = nullptr;
     *end = zg_decimal_parse(text, &rest);
     if (*text && !zg_is_word(text, "auto"))
         return !*rest && (isfinite(*end) || *end == open);
@@ -168,8 +166,7 @@ static zg_status parse_box(const zg_option *option, const char *text, void *fiel
     return ZG_OK;
 }
 
-static json_object *box_to_json(const zg_option *option, const void *field) {
-    (void)option;
+static json_object *box_to_json([[maybe_unused]] const zg_option *option, const void *field) {
     const zg_box *box = field;
     zg_json_writer out = {json_object_new_object(), false};
     for (int axis = 0; axis < 3; axis++)
@@ -216,7 +213,7 @@ static json_object *planes_to_json(const zg_option *option, const void *field) {
     for (int i = 0; i < scene->clip_plane_count; i++) {
         const zg_clip_plane *plane = &scene->clip_planes[i];
         double numbers[] = {plane->normal[0], plane->normal[1], plane->normal[2], plane->distance};
-        zg_json_put_numbers(&out, out.root, NULL, numbers, 4);
+        zg_json_put_numbers(&out, out.root, nullptr, numbers, 4);
     }
     return zg_json_written(&out);
 }
@@ -247,9 +244,9 @@ static json_object *affine_to_json(const zg_option *option, const void *field) {
 const zg_option_type zg_type_affine = {parse_affine, affine_to_json, 0};
 
 static zg_status parse_path(const zg_option *option, const char *text, void *field, zg_error *err) {
-    char *path = NULL;
+    char *path = nullptr;
     if (!zg_option_unsets(option, text))
-        ZG_TRY(zg_path_absolute(NULL, text, &path, err));
+        ZG_TRY(zg_path_absolute(nullptr, text, &path, err));
     free(*(char **)field);
     *(char **)field = path;
     return ZG_OK;
@@ -268,10 +265,10 @@ static zg_status parse_bytes(const zg_option *option, const char *text, void *fi
     static const char prefixes[] = "kKmMgGtT";
     double bytes = 0;
     if (!zg_option_unsets(option, text)) {
-        char *unit = NULL;
+        char *unit = nullptr;
         bytes = zg_decimal_parse(text, &unit);
         unit += strspn(unit, " ");
-        const char *prefix = *unit ? strchr(prefixes, *unit) : NULL;
+        const char *prefix = *unit ? strchr(prefixes, *unit) : nullptr;
         if (prefix) {
             bytes = ldexp(bytes, 10 * (1 + (int)(prefix - prefixes) / 2));
             unit += 1 + (unit[1] == 'i');
@@ -283,7 +280,7 @@ static zg_status parse_bytes(const zg_option *option, const char *text, void *fi
     return ZG_OK;
 }
 
-const zg_option_type zg_type_bytes = {parse_bytes, NULL, 0};
+const zg_option_type zg_type_bytes = {parse_bytes, nullptr, 0};
 
 static zg_status parse_device(const zg_option *option, const char *text, void *field,
                               zg_error *err) {
@@ -301,4 +298,4 @@ static zg_status parse_device(const zg_option *option, const char *text, void *f
     return ZG_OK;
 }
 
-const zg_option_type zg_type_device = {parse_device, NULL, 0};
+const zg_option_type zg_type_device = {parse_device, nullptr, 0};

@@ -29,7 +29,7 @@ static const char *find_login_end(const char *start) {
     if (at || !colon || *start == '[')
         return at;
     size_t digits = strspn(colon + 1, "0123456789");
-    return digits && colon + 1 + digits == start + length ? NULL : strrchr(start, '@');
+    return digits && colon + 1 + digits == start + length ? nullptr : strrchr(start, '@');
 }
 
 zg_address zg_address_split(const char *text) {
@@ -66,7 +66,7 @@ char *zg_address_without_secrets(const char *address) {
 char *zg_percent_encode(const char *text, int length, const char *keep) {
     char *encoded = malloc(3 * (size_t)length + 1), *out = encoded;
     if (!encoded)
-        return NULL;
+        return nullptr;
     for (int i = 0; i < length; i++) {
         unsigned char c = (unsigned char)text[i];
         if ((c < 0x80 && isalnum(c)) || strchr("-._~", c) || strchr(keep, c))
@@ -82,7 +82,7 @@ void zg_percent_decode(char *text) {
     char *out = text;
     for (; *text; text++) {
         if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
-            *out++ = (char)strtol((char[]){text[1], text[2], 0}, NULL, 16);
+            *out++ = (char)strtol((char[]){text[1], text[2], 0}, nullptr, 16);
             text += 2;
         } else {
             *out++ = *text;
@@ -97,5 +97,5 @@ char *zg_format_new(const char *format, ...) {
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return length < 0 ? NULL : text;
+    return length < 0 ? nullptr : text;
 }

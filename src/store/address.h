@@ -2,8 +2,6 @@
 #ifndef ZG_STORE_ADDRESS_H
 #define ZG_STORE_ADDRESS_H
 
-#include <stdbool.h>
-
 /* For "%.*s". */
 typedef struct {
     int length;
@@ -23,12 +21,13 @@ bool zg_span_is(zg_span span, const char *text); /* in any case */
 /* Whether scheme, host and port are the same. */
 bool zg_same_origin(const char *a, const char *b);
 
-/* A copy to free, with %XX for all but letters, digits, "-._~" and `keep`. NULL if out of memory.
+/* A copy to free, with %XX for all but letters, digits, "-._~" and `keep`. nullptr if out of
+ * memory.
  */
 char *zg_percent_encode(const char *text, int length, const char *keep);
 void zg_percent_decode(char *text);
 
-/* sprintf into memory to free. NULL if out of memory. */
+/* sprintf into memory to free. nullptr if out of memory. */
 char *zg_format_new(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

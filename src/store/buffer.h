@@ -1,4 +1,4 @@
-/* Scratch memory that is reused from one chunk to the next. Start from `zg_buffer buffer = {0}`. */
+/* Scratch memory that is reused from one chunk to the next. Start from `zg_buffer buffer = {}`. */
 #ifndef ZG_STORE_BUFFER_H
 #define ZG_STORE_BUFFER_H
 
@@ -17,7 +17,7 @@ zg_status zg_buffer_reserve(zg_buffer *buffer, size_t size, zg_error *err);
 
 static inline void zg_buffer_free(zg_buffer *buffer) {
     free(buffer->data);
-    *buffer = (zg_buffer){0};
+    *buffer = (zg_buffer){};
 }
 
 #endif

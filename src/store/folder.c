@@ -37,7 +37,7 @@ static zg_status system_error(zg_error *err) {
 static void close_file(reader *state) {
     if (state->key && state->file >= 0)
         close(state->file);
-    state->key = NULL;
+    state->key = nullptr;
 }
 
 /* O_NONBLOCK, so that a pipe in place of a file cannot hang us. */
@@ -47,7 +47,7 @@ static zg_status open_file(const folder *store, const char *key, reader *state, 
     if (state->key && !strcmp(state->key, key))
         return ZG_OK;
     close_file(state);
-    struct stat status = {0};
+    struct stat status = {};
     int file = store->is_file ? fcntl(store->root, F_DUPFD_CLOEXEC, 0)
                               : openat(store->root, key, OPEN_FLAGS);
     if (file < 0) {
@@ -88,7 +88,7 @@ static zg_status read_value(const folder *store, const zg_read *read, reader *st
 static zg_status read_task(void *context, size_t index, int worker, zg_error *err) {
     const job *work = context;
     ZG_TRY(zg_check_cancel(work->io->cancel, err));
-    zg_bytes bytes = {0};
+    zg_bytes bytes = {};
     zg_error failure;
     if (read_value(work->store, &work->batch->reads[index], &work->readers[worker], &bytes,
                    &failure) != ZG_OK)
@@ -120,9 +120,8 @@ static bool is_subfolder(int parent, const struct dirent *entry) {
            (fstatat(parent, entry->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode));
 }
 
-static zg_status list_folder(zg_store *store, const char *path, const zg_io *io, zg_names *names,
-                             zg_error *err) {
-    (void)io;
+static zg_status list_folder(zg_store *store, const char *path, [[maybe_unused]] const zg_io *io,
+                             zg_names *names, zg_error *err) {
     int file = openat(((folder *)store)->root, *path ? path : ".", OPEN_FLAGS | O_DIRECTORY);
     if (file < 0)
         return errno == ENOENT || errno == ENOTDIR || errno == EACCES ? ZG_OK : system_error(err);

@@ -23,7 +23,7 @@ enum { CANCEL_POLL_NANOSECONDS = 10000000 };
 
 typedef struct {
     zg_transfer transfer;  /* first: a request leads back to it */
-    zg_download *download; /* NULL if the slot is free */
+    zg_download *download; /* nullptr if the slot is free */
 } slot;
 
 typedef struct pump {
@@ -61,7 +61,7 @@ static void vacate(slot *place) {
     else if (transfer->gave_up && download->last_success < transfer->troubled_since)
         download->hopeless = transfer->fetch;
     zg_transfer_clear(transfer);
-    place->download = NULL;
+    place->download = nullptr;
     download->transfers--;
     hand_over(download, transfer->fetch);
 }
@@ -122,7 +122,7 @@ static void start_request(pump *self, slot *place) {
 static void end_requests(pump *self, double looked_at) {
     int left;
     for (const CURLMsg *message; (message = curl.curl_multi_info_read(self->multi, &left));) {
-        char *place = NULL;
+        char *place = nullptr;
         curl.curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &place);
         if (message->msg == CURLMSG_DONE && place)
             end_request(self, (slot *)place, message->data.result);
@@ -170,13 +170,13 @@ static void *run(void *argument) {
             self->downloads ? (int)ceil(1e3 * ZG_CLAMP(wait, 0, ZG_LONGEST_POLL)) : INT_MAX;
         pthread_mutex_unlock(&network.lock);
         int active;
-        curl.curl_multi_poll(self->multi, NULL, 0, milliseconds, NULL);
+        curl.curl_multi_poll(self->multi, nullptr, 0, milliseconds, nullptr);
         curl.curl_multi_perform(self->multi, &active);
         pthread_mutex_lock(&network.lock);
     }
     pthread_mutex_unlock(&network.lock);
     curl.curl_multi_cleanup(self->multi); /* here, where SIGPIPE is blocked */
-    return NULL;
+    return nullptr;
 }
 
 static zg_status start_thread(zg_error *err) {
@@ -189,8 +189,8 @@ static zg_status start_thread(zg_error *err) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&made->thread, NULL, run, made);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int failure = pthread_create(&made->thread, nullptr, run, made);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (failure) {
         curl.curl_multi_cleanup(made->multi);
         free(made);
@@ -213,7 +213,7 @@ static void after_fork_in_child(void) {
         network.running->inherited = network.inherited;
         network.inherited = network.running;
     }
-    network.running = NULL;
+    network.running = nullptr;
     unlock();
 }
 
@@ -232,15 +232,15 @@ zg_status zg_network_join(zg_error *err) {
 
 void zg_network_leave(void) {
     lock();
-    pump *closing = --network.users ? NULL : network.running;
+    pump *closing = --network.users ? nullptr : network.running;
     if (closing) {
         closing->closing = true;
-        network.running = NULL;
+        network.running = nullptr;
         curl.curl_multi_wakeup(closing->multi);
     }
     unlock();
     if (closing)
-        pthread_join(closing->thread, NULL);
+        pthread_join(closing->thread, nullptr);
     free(closing);
 }
 
@@ -248,7 +248,7 @@ zg_status zg_download_start(zg_download *download, zg_error *err) {
     lock();
     zg_status status = network.running ? ZG_OK : start_thread(err);
     if (status == ZG_OK) {
-        pthread_cond_init(&download->changed, NULL);
+        pthread_cond_init(&download->changed, nullptr);
         download->next = network.running->downloads;
         network.running->downloads = download;
         curl.curl_multi_wakeup(network.running->multi);
@@ -258,7 +258,7 @@ zg_status zg_download_start(zg_download *download, zg_error *err) {
 }
 
 zg_fetch *zg_download_next(zg_download *download, const zg_cancel *cancel) {
-    zg_fetch *fetch = NULL;
+    zg_fetch *fetch = nullptr;
     lock();
     while (!download->stopped && !zg_cancelled(cancel) && !(fetch = download->first_done)) {
         struct timespec until;
@@ -276,7 +276,7 @@ zg_fetch *zg_download_next(zg_download *download, const zg_cancel *cancel) {
 
 void zg_download_release(zg_download *download, zg_fetch *fetch) {
     free(fetch->data);
-    fetch->data = NULL;
+    fetch->data = nullptr;
     lock();
     bool was_full = !may_start(download);
     download->held -= fetch->cost;

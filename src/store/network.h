@@ -31,7 +31,7 @@ void zg_network_leave(void);
 /* If this succeeds, zg_download_end must follow. */
 zg_status zg_download_start(zg_download *download, zg_error *err);
 
-/* Waits for a finished fetch, which must be released. NULL once stopped or cancelled. */
+/* Waits for a finished fetch, which must be released. nullptr once stopped or cancelled. */
 zg_fetch *zg_download_next(zg_download *download, const zg_cancel *cancel);
 void zg_download_release(zg_download *download, zg_fetch *fetch);
 

@@ -35,7 +35,7 @@ static zg_status deliver(const job *work, const zg_fetch *fetch, int worker, zg_
     for (size_t i = fetch->first; i < fetch->first + fetch->count; i++) {
         const zg_read *read = work->order[i];
         zg_bytes bytes = {fetch->data, fetch->size, fetch->offset,
-                          fetch->outcome == ZG_FETCH_ABSENT, NULL};
+                          fetch->outcome == ZG_FETCH_ABSENT, nullptr};
         zg_error failure;
         if (fetch->outcome == ZG_FETCH_FAILED) {
             zg_error_set(&failure, fetch->status, "%s", fetch->cause);
@@ -57,7 +57,7 @@ static zg_status take_note(remote *store, const zg_fetch *fetch, zg_error *err) 
         store->says_404 = true;
     if (fetch->outcome != ZG_FETCH_FOUND || !fetch->size || store->readable_key)
         return ZG_OK;
-    char *none = NULL, *key = strdup(fetch->read.key);
+    char *none = nullptr, *key = strdup(fetch->read.key);
     if (!key)
         return zg_out_of_memory(err);
     if (!atomic_compare_exchange_strong(&store->readable_key, &none, key))
@@ -66,8 +66,8 @@ static zg_status take_note(remote *store, const zg_fetch *fetch, zg_error *err) 
 }
 
 /* Each task takes whichever fetch is next to arrive. A 403 waits for the end of the batch. */
-static zg_status take_task(void *context, size_t index, int worker, zg_error *err) {
-    (void)index;
+static zg_status take_task(void *context, [[maybe_unused]] size_t index, int worker,
+                           zg_error *err) {
     job *work = context;
     zg_fetch *fetch = zg_download_next(&work->download, work->io->cancel);
     if (!fetch)
@@ -92,7 +92,7 @@ static zg_status fetch_one(remote *store, zg_fetch *fetch, const zg_io *io, zg_e
     zg_download_end(&download);
     if (finished)
         return ZG_OK;
-    fetch->data = NULL;
+    fetch->data = nullptr;
     return zg_fail(err, ZG_ERR_CANCELLED, "cancelled");
 }
 
@@ -152,18 +152,18 @@ static zg_status read_remote(zg_store *store, const zg_read_batch *batch, const 
     return status;
 }
 
-/* Cuts out the text of the next element called `tag`, and moves `*xml` past it. NULL if none. */
+/* Cuts out the text of the next element called `tag`, and moves `*xml` past it. nullptr if none. */
 static char *next_element(char **xml, const char *tag) {
-    char *start = *xml ? strstr(*xml, tag) : NULL;
-    char *end = start ? strchr(start += strlen(tag), '<') : NULL;
+    char *start = *xml ? strstr(*xml, tag) : nullptr;
+    char *end = start ? strchr(start += strlen(tag), '<') : nullptr;
     if (!end)
-        return NULL;
+        return nullptr;
     *end = 0;
     *xml = end + 1;
     return start;
 }
 
-/* `*token` becomes the query parameter for the next page, or NULL. */
+/* `*token` becomes the query parameter for the next page, or nullptr. */
 static zg_status parse_listing(char *xml, zg_names *names, char **token, zg_error *err) {
     const char *tag = "<NextContinuationToken>", *next = strstr(xml, tag);
     int length = next ? (int)strcspn(next += strlen(tag), "<") : 0;
@@ -189,7 +189,7 @@ static zg_status list_page(remote *store, const char *prefix, char **token, cons
                                 *token ? "continuation-token=" : "", *token ? *token : "",
                                 *token ? "&" : "", prefix);
     free(*token);
-    *token = NULL;
+    *token = nullptr;
     zg_fetch fetch = {.read = {.key = query, .size = LONGEST_LISTING}, .lists = true};
     zg_status status = query ? fetch_one(store, &fetch, io, err) : zg_out_of_memory(err);
     if (status == ZG_OK && fetch.outcome == ZG_FETCH_FOUND)
@@ -206,11 +206,11 @@ static zg_status list_remote(zg_store *base, const char *path, const zg_io *io, 
     remote *store = (remote *)base;
     if (!store->server.s3.bucket)
         return ZG_OK;
-    char *root = strdup(store->server.path), *token = NULL;
+    char *root = strdup(store->server.path), *token = nullptr;
     if (root)
         zg_percent_decode(root);
-    char *plain = root ? zg_format_new("%s/%s%s", root, path, *path ? "/" : "") : NULL;
-    char *prefix = plain ? zg_percent_encode(plain + 1, (int)strlen(plain + 1), "") : NULL;
+    char *plain = root ? zg_format_new("%s/%s%s", root, path, *path ? "/" : "") : nullptr;
+    char *prefix = plain ? zg_percent_encode(plain + 1, (int)strlen(plain + 1), "") : nullptr;
     zg_status status = prefix ? ZG_OK : zg_out_of_memory(err);
     for (int page = 0; status == ZG_OK && (!page || token) && page < MOST_LISTING_PAGES; page++)
         status = list_page(store, prefix, &token, io, names, err);
@@ -236,7 +236,7 @@ static void close_remote(zg_store *base) {
 
 static zg_status read_timeout(double *timeout, zg_error *err) {
     const char *text = getenv("ZIGGURAT_HTTP_TIMEOUT");
-    char *end = NULL;
+    char *end = nullptr;
     *timeout = text && *text ? zg_decimal_parse(text, &end) : DEFAULT_TIMEOUT;
     if ((end && *end) || !(*timeout > 0 && *timeout <= 86400))
         return zg_fail(err, ZG_ERR_USAGE, "ZIGGURAT_HTTP_TIMEOUT must be seconds, up to 86400");

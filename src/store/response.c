@@ -26,19 +26,20 @@ void zg_response_reset(zg_response *response, zg_fetch *fetch) {
     *response =
         (zg_response){.fetch = fetch, .length = UNKNOWN, .first = UNKNOWN, .total = UNKNOWN};
     free(fetch->data);
-    fetch->data = NULL;
+    fetch->data = nullptr;
     fetch->size = 0;
     fetch->status = ZG_OK;
 }
 
-/* What follows `name` at the start of `line`, or NULL. */
+/* What follows `name` at the start of `line`, or nullptr. */
 static const char *after(const char *line, const char *name) {
     size_t length = strlen(name);
-    return strncasecmp(line, name, length) ? NULL : line + length + strspn(line + length, " \t=");
+    return strncasecmp(line, name, length) ? nullptr
+                                           : line + length + strspn(line + length, " \t=");
 }
 
 static uint64_t number(const char *text) {
-    uint64_t value = text && isdigit((unsigned char)*text) ? strtoull(text, NULL, 10) : UNKNOWN;
+    uint64_t value = text && isdigit((unsigned char)*text) ? strtoull(text, nullptr, 10) : UNKNOWN;
     return value > INT64_MAX ? UNKNOWN : value;
 }
 

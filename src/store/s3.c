@@ -29,7 +29,7 @@ typedef struct {
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 static const char *either(const char *first, const char *second) {
@@ -106,7 +106,7 @@ static zg_status read_file(const char *path_variable, const char *file_name, con
 static zg_status read_profile(const char *name, profile *settings, zg_error *err) {
     ZG_TRY(read_file("AWS_CONFIG_FILE", "config", "profile", name, settings, err));
     char *services = settings->values[SERVICES];
-    settings->values[SERVICES] = NULL;
+    settings->values[SERVICES] = nullptr;
     zg_status status =
         services ? read_file("AWS_CONFIG_FILE", "config", "services", services, settings, err)
                  : ZG_OK;
@@ -179,7 +179,7 @@ zg_status zg_s3_configure(zg_s3 *s3, const char *bucket, int length, zg_error *e
     if (!zg_s3_is_name(s3->bucket))
         return zg_fail(err, ZG_ERR_USAGE, "\"%s\" is not a bucket's name", s3->bucket);
     const char *named = either(variable("AWS_PROFILE"), variable("AWS_DEFAULT_PROFILE"));
-    profile settings = {0};
+    profile settings = {};
     zg_status status = read_profile(either(named, "default"), &settings, err);
     if (status == ZG_OK)
         status = choose_credentials(s3, &settings, named, err);
@@ -194,13 +194,13 @@ void zg_s3_clear(zg_s3 *s3) {
     char *owned[] = {s3->bucket, s3->region, s3->endpoint, s3->key_id, s3->secret, s3->token};
     for (size_t i = 0; i < ZG_COUNT(owned); i++)
         free(owned[i]);
-    *s3 = (zg_s3){0};
+    *s3 = (zg_s3){};
 }
 
 char *zg_s3_bucket_url(const zg_s3 *s3) {
     if (s3->endpoint) {
         char *endpoint = zg_address_without_secrets(s3->endpoint);
-        char *url = endpoint ? zg_format_new("%s/%s", endpoint, s3->bucket) : NULL;
+        char *url = endpoint ? zg_format_new("%s/%s", endpoint, s3->bucket) : nullptr;
         free(endpoint);
         return url;
     }

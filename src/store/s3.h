@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* Every string is NULL if it is not set. */
+/* Every string is nullptr if it is not set. */
 typedef struct {
     char *bucket, *region, *endpoint;
     char *key_id, *secret, *token; /* requests are anonymous without the first two */
@@ -14,7 +14,7 @@ typedef struct {
 zg_status zg_s3_configure(zg_s3 *s3, const char *bucket, int length, zg_error *err);
 void zg_s3_clear(zg_s3 *s3);
 
-/* The bucket's http(s) address, with no slash at its end, to free. NULL if out of memory. */
+/* The bucket's http(s) address, with no slash at its end, to free. nullptr if out of memory. */
 char *zg_s3_bucket_url(const zg_s3 *s3);
 
 /* Whether `text` can be a bucket or a region: both become part of a host's name. */

@@ -8,7 +8,7 @@
 enum { ZG_MOST_IN_FLIGHT = 128 };
 
 typedef struct {
-    char *origin;        /* scheme://host; NULL for S3 */
+    char *origin;        /* scheme://host; nullptr for S3 */
     char *path;          /* of the root, encoded, with no slash at its end */
     char *login, *query; /* "" if there is none; only the origin itself sees them */
     zg_s3 s3;

@@ -10,14 +10,15 @@
 #include "store/address.h"
 #include "store/backend.h"
 
-/* `path` is cut at the file that it names or goes through. `*inside` is then the rest, else NULL.
+/* `path` is cut at the file that it names or goes through. `*inside` is then the rest, else
+ * nullptr.
  */
 static zg_status find_local_file(char *path, const char **inside, zg_error *err) {
     struct stat status;
     size_t length = strlen(path);
-    char *cut = NULL;
+    char *cut = nullptr;
     while (stat(path, &status) != 0) {
-        char *slash = errno == ENOTDIR ? strrchr(path, '/') : NULL;
+        char *slash = errno == ENOTDIR ? strrchr(path, '/') : nullptr;
         if (!slash)
             return errno == ENOENT ? zg_fail(err, ZG_ERR_NOT_FOUND, "no such file or folder")
                                    : zg_fail(err, ZG_ERR_IO, "%s", strerror(errno));
@@ -25,7 +26,7 @@ static zg_status find_local_file(char *path, const char **inside, zg_error *err)
             *cut = '/';
         *(cut = slash) = 0;
     }
-    *inside = S_ISDIR(status.st_mode) ? NULL : cut ? cut + 1 : path + length;
+    *inside = S_ISDIR(status.st_mode) ? nullptr : cut ? cut + 1 : path + length;
     return ZG_OK;
 }
 
@@ -36,7 +37,7 @@ static zg_status open_local(const char *address, const zg_io *io, zg_store **sto
         return zg_out_of_memory(err);
     if (is_url)
         zg_percent_decode(path);
-    const char *inside = NULL;
+    const char *inside = nullptr;
     zg_status status = find_local_file(path, &inside, err);
     if (status == ZG_OK)
         status = zg_folder_open(path, store, err);
@@ -46,7 +47,7 @@ static zg_status open_local(const char *address, const zg_io *io, zg_store **sto
     return status;
 }
 
-/* A server cannot be asked what is a file, so the name decides. NULL if no part names a zip. */
+/* A server cannot be asked what is a file, so the name decides. nullptr if no part names a zip. */
 static const char *find_zip_end(zg_span path) {
     for (int end = 4; end <= path.length; end++) {
         zg_span suffix = {4, path.text + end - 4};
@@ -54,7 +55,7 @@ static const char *find_zip_end(zg_span path) {
             (zg_span_is(suffix, ".zip") || zg_span_is(suffix, ".ozx")))
             return path.text + end;
     }
-    return NULL;
+    return nullptr;
 }
 
 static zg_status open_remote(const char *address, const zg_io *io, zg_store **store,
@@ -77,7 +78,7 @@ static zg_status open_remote(const char *address, const zg_io *io, zg_store **st
 }
 
 zg_status zg_store_open(const char *address, const zg_io *io, zg_store **store, zg_error *err) {
-    *store = NULL;
+    *store = nullptr;
     int scheme = (int)strspn(address, "abcdefghijklmnopqrstuvwxyz0123456789+");
     bool remote = zg_address_is_remote(address);
     if (!remote && !strncmp(address + scheme, "://", 3) && strncmp(address, "file:", 5) != 0)
@@ -102,7 +103,7 @@ void zg_store_close(zg_store **store) {
         return;
     free((*store)->name);
     (*store)->kind->close(*store);
-    *store = NULL;
+    *store = nullptr;
 }
 
 const char *zg_store_name(const zg_store *store) {

@@ -22,8 +22,8 @@ bool zg_store_is_remote(const zg_store *store);
 /* Whether `address` starts with http://, https:// or s3://. */
 bool zg_address_is_remote(const char *address);
 
-/* A copy to free, without the login and the query but with any "#" part: for saved scenes. NULL if
- * out of memory. */
+/* A copy to free, without the login and the query but with any "#" part: for saved scenes. nullptr
+ * if out of memory. */
 char *zg_address_without_secrets(const char *address);
 
 /* Joins a path from metadata to `base`, a path of the store ("" is the root), resolving "." and
@@ -49,7 +49,7 @@ typedef struct {
     size_t size;
     uint64_t offset; /* where a tail starts, or ZG_UNKNOWN_OFFSET if a server does not say */
     bool absent;
-    const zg_error *failure; /* why the read failed, or NULL */
+    const zg_error *failure; /* why the read failed, or nullptr */
 } zg_bytes;
 
 /* Called once for each read, in any order and from several threads at once. `worker` is below the

@@ -48,17 +48,17 @@ void zg_transfer_init(zg_transfer *transfer, zg_server *server, zg_fetch *fetch,
 }
 
 static void close_request(zg_transfer *transfer) {
-    transfer->server->running -= transfer->request != NULL;
+    transfer->server->running -= transfer->request != nullptr;
     curl.curl_easy_cleanup(transfer->request);
     curl.curl_slist_free_all(transfer->headers);
-    transfer->request = NULL;
-    transfer->headers = NULL;
+    transfer->request = nullptr;
+    transfer->headers = nullptr;
 }
 
 void zg_transfer_clear(zg_transfer *transfer) {
     close_request(transfer);
     free(transfer->location);
-    transfer->location = NULL;
+    transfer->location = nullptr;
 }
 
 static size_t on_header(char *line, size_t size, size_t count, void *context) {
@@ -83,14 +83,15 @@ static size_t on_body(char *data, size_t size, size_t count, void *context) {
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature
-static int on_connected(void *context, char *their_ip, char *our_ip, int their_port, int our_port) {
-    (void)their_ip, (void)our_ip, (void)their_port, (void)our_port;
+static int on_connected(void *context, [[maybe_unused]] char *their_ip,
+                        [[maybe_unused]] char *our_ip, [[maybe_unused]] int their_port,
+                        [[maybe_unused]] int our_port) {
     ((zg_transfer *)context)->connected = true;
     return CURL_PREREQFUNC_OK;
 }
 
-static int on_socket(void *context, curl_socket_t socket, curlsocktype purpose) {
-    (void)context, (void)purpose;
+static int on_socket([[maybe_unused]] void *context, curl_socket_t socket,
+                     [[maybe_unused]] curlsocktype purpose) {
     fcntl(socket, F_SETFD, FD_CLOEXEC);
     return CURL_SOCKOPT_OK;
 }
@@ -98,7 +99,7 @@ static int on_socket(void *context, curl_socket_t socket, curlsocktype purpose) 
 static char *make_url(const zg_server *server, const zg_fetch *fetch) {
     const char *key = fetch->read.key;
     char *origin = server->origin ? strdup(server->origin) : zg_s3_bucket_url(&server->s3);
-    char *encoded = zg_percent_encode(key, (int)strlen(key), "/"), *url = NULL;
+    char *encoded = zg_percent_encode(key, (int)strlen(key), "/"), *url = nullptr;
     if (origin && encoded)
         url = fetch->lists ? zg_format_new("%s/?%s", origin, key)
                            : zg_format_new("%s%s%s%s%s%s", origin, server->path, *key ? "/" : "",
@@ -110,10 +111,10 @@ static char *make_url(const zg_server *server, const zg_fetch *fetch) {
 
 static bool add_header(zg_transfer *transfer, const char *name, const char *value) {
     char *line = zg_format_new("%s: %s", name, value);
-    struct curl_slist *longer = line ? curl.curl_slist_append(transfer->headers, line) : NULL;
+    struct curl_slist *longer = line ? curl.curl_slist_append(transfer->headers, line) : nullptr;
     free(line);
     transfer->headers = longer ? longer : transfer->headers;
-    return longer != NULL;
+    return longer != nullptr;
 }
 
 static bool set_credentials(zg_transfer *transfer) {
@@ -168,7 +169,7 @@ static bool set_range(zg_transfer *transfer) {
  */
 static bool set_certificates(zg_transfer *transfer) {
     static const char *const variables[] = {"AWS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"};
-    const char *bundle = NULL;
+    const char *bundle = nullptr;
     for (size_t i = !transfer->server->s3.bucket; i < ZG_COUNT(variables); i++)
         if (!bundle || !*bundle)
             bundle = getenv(variables[i]);
@@ -195,7 +196,7 @@ bool zg_transfer_start(zg_transfer *transfer) {
     transfer->connected = false;
     zg_response_reset(&transfer->response, transfer->fetch);
     transfer->request = curl.curl_easy_init();
-    transfer->server->running += transfer->request != NULL;
+    transfer->server->running += transfer->request != nullptr;
     if (transfer->request && set_address(transfer) && set_range(transfer) &&
         set_certificates(transfer) && SET(CURLOPT_NOSIGNAL, 1L) &&
         SET(CURLOPT_USERAGENT, "ziggurat/" ZG_VERSION) && SET(CURLOPT_BUFFERSIZE, 64L << 10) &&
@@ -251,13 +252,13 @@ static zg_next retry(zg_transfer *transfer, double least_wait) {
     if (transfer->fetch->read.kind == ZG_READ_TAIL && transfer->failures == 3)
         transfer->question = ZG_ASK_HEAD; /* the range may be what it chokes on */
     free(transfer->location);             /* a signed address may have expired */
-    transfer->location = NULL;
+    transfer->location = nullptr;
     transfer->redirects = 0;
     return transfer->gave_up ? ZG_TRANSFER_DONE : ZG_TRANSFER_AGAIN;
 }
 
 static zg_next follow_redirect(zg_transfer *transfer) {
-    const char *from = NULL, *to = NULL, *problem = NULL;
+    const char *from = nullptr, *to = nullptr, *problem = nullptr;
     curl.curl_easy_getinfo(transfer->request, CURLINFO_EFFECTIVE_URL, &from);
     curl.curl_easy_getinfo(transfer->request, CURLINFO_REDIRECT_URL, &to);
     if (!from || !to || !zg_address_is_remote(to) || zg_span_is(zg_address_split(to).scheme, "s3"))
@@ -289,7 +290,7 @@ static bool move_to_region(zg_transfer *transfer) {
         free(s3->region);
         s3->region = region;
     }
-    return region != NULL;
+    return region != nullptr;
 }
 
 static zg_next ask_for_length(zg_transfer *transfer) {

@@ -16,11 +16,11 @@ typedef struct {
     zg_fetch *fetch;
     const double *last_success; /* of any read of the same batch */
 
-    CURL *request; /* NULL between attempts */
+    CURL *request; /* nullptr between attempts */
     struct curl_slist *headers;
     zg_response response;
     zg_question question;
-    char *location; /* where a redirect led, or NULL */
+    char *location; /* where a redirect led, or nullptr */
     bool withheld;  /* credentials, from another origin */
     bool connected, gave_up;
     int redirects, failures;

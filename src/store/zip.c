@@ -46,7 +46,7 @@ static zg_zip_entry *find_entry(const zip *store, const char *key) {
     size_t at = zg_zip_seek(directory, name);
     return at < directory->count && !strcmp(directory->entries[at].name, name)
                ? &directory->entries[at]
-               : NULL;
+               : nullptr;
 }
 
 static bool is_read_in_part(const zg_zip_entry *entry, const zg_read *read) {
@@ -96,9 +96,8 @@ static zg_status read_pieces(job *work, zg_bytes_sink *sink, const zg_io *io, zg
     return status;
 }
 
-static zg_status take_header(void *context, size_t position, const zg_bytes *bytes, int worker,
-                             zg_error *err) {
-    (void)worker;
+static zg_status take_header(void *context, size_t position, const zg_bytes *bytes,
+                             [[maybe_unused]] int worker, zg_error *err) {
     zg_zip_entry *entry = ((job *)context)->pieces[position].entry;
     if (bytes->failure)
         return zg_fail(err, bytes->failure->status, "%s: %s", entry->name, bytes->failure->message);
@@ -113,9 +112,9 @@ static zg_status locate_data(job *work, const zg_io *io, zg_error *err) {
     for (size_t i = 0; i < work->batch->count; i++) {
         const zg_read *read = &work->batch->reads[i];
         zg_zip_entry *entry =
-            read->kind == ZG_READ_WHOLE ? NULL : find_entry(work->store, read->key);
+            read->kind == ZG_READ_WHOLE ? nullptr : find_entry(work->store, read->key);
         if (entry && is_read_in_part(entry, read) && !entry->data &&
-            check_entry(entry, NULL) == ZG_OK &&
+            check_entry(entry, nullptr) == ZG_OK &&
             !(work->count && work->pieces[work->count - 1].entry == entry))
             add_piece(work, entry, i, entry->header, ZG_ZIP_HEADER_SIZE);
     }
@@ -128,7 +127,7 @@ static zg_status plan_read(job *work, size_t position, zg_zip_entry *entry, zg_e
     size_t size;
     ZG_TRY(check_entry(entry, err));
     ZG_TRY(zg_read_extent(read, entry->size, &offset, &size, err));
-    piece *last = work->count ? &work->pieces[work->count - 1] : NULL;
+    piece *last = work->count ? &work->pieces[work->count - 1] : nullptr;
     if (is_read_in_part(entry, read)) {
         if (!entry->data)
             return broken_entry(err);
@@ -155,7 +154,7 @@ static zg_status unpack(const zg_zip_entry *entry, const zg_bytes *bytes, unpack
         ZG_TRY(zg_buffer_reserve(&state->buffer, entry->size, err));
         if (libdeflate_deflate_decompress(state->inflater, *value, entry->packed_size,
                                           state->buffer.data, entry->size,
-                                          NULL) != LIBDEFLATE_SUCCESS)
+                                          nullptr) != LIBDEFLATE_SUCCESS)
             return broken_entry(err);
         *value = state->buffer.data;
     }
@@ -175,7 +174,7 @@ static zg_status take_piece(void *context, size_t position, const zg_bytes *byte
     const zg_error *failure = bytes->failure;
     if (!failure &&
         (bytes->absent ? zg_fail(&cause, ZG_ERR_IO, "the zip has gone")
-         : in_part     ? ZG_OK
+         : in_part ? ZG_OK
                    : unpack(part->entry, bytes, &work->unpackers[worker], &value, &cause)) != ZG_OK)
         failure = &cause;
     for (size_t i = part->first; i < part->first + part->count; i++) {
@@ -221,9 +220,8 @@ static zg_status read_zip(zg_store *store, const zg_read_batch *batch, const zg_
     return status;
 }
 
-static zg_status list_zip(zg_store *store, const char *path, const zg_io *io, zg_names *names,
-                          zg_error *err) {
-    (void)io;
+static zg_status list_zip(zg_store *store, const char *path, [[maybe_unused]] const zg_io *io,
+                          zg_names *names, zg_error *err) {
     const zg_zip_directory *directory = &((zip *)store)->directory;
     char prefix[NAME_SIZE];
     size_t skip = (size_t)snprintf(prefix, sizeof prefix, "%s%s%s", ((zip *)store)->root, path,
@@ -278,7 +276,7 @@ static zg_status choose_root(zip *store, const char *inside, zg_error *err) {
 zg_status zg_zip_open(zg_store *file, const char *inside, const zg_io *io, zg_store **store,
                       zg_error *err) {
     static const zg_store_kind kind = {read_zip, list_zip, close_zip};
-    *store = NULL;
+    *store = nullptr;
     zip *made = calloc(1, sizeof *made);
     if (!made) {
         zg_store_close(&file);

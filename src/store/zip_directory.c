@@ -120,12 +120,11 @@ static const uint8_t *find_end_record(const zg_bytes *tail) {
         if (!memcmp(at, "PK\5\6", 4) && END_SIZE + zg_load16(at + 20) <= size)
             return at;
     }
-    return NULL;
+    return nullptr;
 }
 
-static zg_status take_tail(void *context, size_t position, const zg_bytes *tail, int worker,
-                           zg_error *err) {
-    (void)position, (void)worker;
+static zg_status take_tail(void *context, [[maybe_unused]] size_t position, const zg_bytes *tail,
+                           [[maybe_unused]] int worker, zg_error *err) {
     reading *state = context;
     if (tail->absent)
         return zg_fail(err, ZG_ERR_NOT_FOUND, "no such file");
@@ -154,9 +153,8 @@ static zg_status take_tail(void *context, size_t position, const zg_bytes *tail,
     return ZG_OK;
 }
 
-static zg_status take_directory(void *context, size_t position, const zg_bytes *bytes, int worker,
-                                zg_error *err) {
-    (void)position, (void)worker;
+static zg_status take_directory(void *context, [[maybe_unused]] size_t position,
+                                const zg_bytes *bytes, [[maybe_unused]] int worker, zg_error *err) {
     return bytes->absent ? broken(err) : parse_directory(context, bytes->data, err);
 }
 
@@ -178,7 +176,7 @@ zg_status zg_zip_directory_read(zg_store *file, const zg_io *io, zg_zip_director
 void zg_zip_directory_clear(zg_zip_directory *directory) {
     free(directory->entries);
     free(directory->names);
-    *directory = (zg_zip_directory){0};
+    *directory = (zg_zip_directory){};
 }
 
 size_t zg_zip_seek(const zg_zip_directory *directory, const char *name) {

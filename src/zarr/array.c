@@ -113,7 +113,7 @@ static zg_status parse(const zg_node *node, zg_array *array, zg_error *err) {
 
 zg_status zg_array_open(zg_zarr *zarr, const char *path, const zg_io *io, zg_array **array,
                         zg_error *err) {
-    *array = NULL;
+    *array = nullptr;
     const zg_node *node;
     ZG_TRY(zg_zarr_node(zarr, path, io, &node, err));
     const char *slash = *node->path ? "/" : "";
@@ -142,7 +142,7 @@ void zg_array_close(zg_array **array) {
     zg_codecs_clear(&(*array)->codecs);
     zg_zarr_close(&(*array)->zarr);
     free(*array);
-    *array = NULL;
+    *array = nullptr;
 }
 
 const zg_array_info *zg_array_describe(const zg_array *array) {

@@ -19,8 +19,8 @@ typedef struct {
     int64_t shard[ZG_MAX_RANK]; /* what one key holds; `chunk` if there are no shards */
     bool sharded;
     double fill;
-    const char *dimension_names[ZG_MAX_RANK]; /* or from _ARRAY_DIMENSIONS; NULL where unnamed */
-    json_object *attributes;                  /* may be NULL */
+    const char *dimension_names[ZG_MAX_RANK]; /* or from _ARRAY_DIMENSIONS; nullptr where unnamed */
+    json_object *attributes;                  /* may be nullptr */
     const char *path;
     char codecs[256]; /* for people, in encoding order: "shards of (transpose, zstd)" */
 } zg_array_info;

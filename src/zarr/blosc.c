@@ -55,7 +55,7 @@ static zg_status read_block(zg_decoder *decoder, const frame *in, size_t at, uin
         return damaged(err);
     uint8_t *target = shuffled ? decoder->block.data : out;
     bool in_halves = shuffled && streams == 2;
-    const uint8_t *plain[MOST_STREAMS] = {0};
+    const uint8_t *plain[MOST_STREAMS] = {};
     for (size_t i = 0; i < streams; i++) {
         ZG_TRY(read_stream(decoder, in, &at, target + i * each, each, &plain[i], err));
         if (!in_halves && plain[i] != target + i * each)

@@ -150,10 +150,10 @@ static zg_status add_number_filter(encoding *state, json_object *codec, zg_error
 }
 
 static zg_status add_codec(encoding *state, json_object *codec, zg_error *err) {
-    static const char *const names[] = {
-        [ZG_STEP_SHUFFLE] = "shuffle", [ZG_STEP_CRC32C] = "crc32c", [ZG_STEP_BLOSC] = "blosc",
-        [ZG_STEP_ZSTD] = "zstd",       [ZG_STEP_GZIP] = "gzip",     [ZG_STEP_ZLIB] = "zlib",
-        [ZG_STEP_LZ4] = "lz4"};
+    static const char *const names[] = {[ZG_STEP_SHUFFLE] = "shuffle", [ZG_STEP_CRC32C] = "crc32c",
+                                        [ZG_STEP_BLOSC] = "blosc",     [ZG_STEP_ZSTD] = "zstd",
+                                        [ZG_STEP_GZIP] = "gzip",       [ZG_STEP_ZLIB] = "zlib",
+                                        [ZG_STEP_LZ4] = "lz4"};
     const char *name = codec_name(codec);
     if (!*name)
         return zg_fail(err, ZG_ERR_FORMAT, "a codec has no name");
@@ -304,7 +304,7 @@ void zg_codecs_clear(zg_codecs *codecs) {
     if (codecs->sharding)
         zg_codecs_clear(&codecs->sharding->inner);
     free(codecs->sharding);
-    codecs->sharding = NULL;
+    codecs->sharding = nullptr;
 }
 
 typedef struct {

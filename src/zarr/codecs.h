@@ -42,7 +42,7 @@ typedef struct {
     size_t element_size, decoded_size;
     size_t most_encoded;
     bool fixed_size;              /* every encoded chunk has `most_encoded` bytes */
-    struct zg_sharding *sharding; /* or NULL; in encoding order it comes before the steps */
+    struct zg_sharding *sharding; /* or nullptr; in encoding order it comes before the steps */
     zg_step steps[ZG_MAX_STEPS];  /* in encoding order */
     int step_count;
 } zg_codecs;

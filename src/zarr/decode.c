@@ -22,7 +22,7 @@ void zg_decoder_clear(zg_decoder *decoder) {
     zg_buffer_free(&decoder->block);
     ZSTD_freeDCtx(decoder->zstd);
     libdeflate_free_decompressor(decoder->inflater);
-    *decoder = (zg_decoder){0};
+    *decoder = (zg_decoder){};
 }
 
 static zg_status damaged(zg_error *err) {
@@ -146,8 +146,8 @@ zg_status zg_index_decode(zg_decoder *decoder, const zg_sharding *sharding, zg_s
         return zg_fail(err, ZG_ERR_FORMAT, "cut short: the shard's index alone needs %zu bytes",
                        size);
     zg_slice encoded = {bytes.data + (sharding->index_at_start ? 0 : bytes.size - size), size};
-    const void *elements = NULL;
-    zg_status status = zg_decode(decoder, &sharding->index, encoded, NULL, &elements, err);
+    const void *elements = nullptr;
+    zg_status status = zg_decode(decoder, &sharding->index, encoded, nullptr, &elements, err);
     if (status != ZG_OK)
         zg_error_prefix(err, "the shard's index");
     *index = elements;
@@ -181,7 +181,7 @@ static zg_status decode_shard(zg_decoder *decoder, const zg_codecs *codecs, zg_s
     ZG_TRY(zg_index_decode(decoder->inner, sharding, shard, &index, err));
     ZG_TRY(zg_buffer_reserve(&decoder->block, sharding->index.decoded_size, err));
     index = memcpy(decoder->block.data, index, sharding->index.decoded_size);
-    int64_t cell[ZG_MAX_RANK] = {0};
+    int64_t cell[ZG_MAX_RANK] = {};
     do {
         zg_extent extent;
         zg_chunk chunk = {.data = fill};

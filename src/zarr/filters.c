@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 /* Calls `function` with a constant for the usual widths, so that its loop becomes vector code. */
 #define FOR_WIDTH(width, function, ...)                                                            \

@@ -35,12 +35,12 @@ zg_status zg_index_cache_use(zg_index_cache *cache, zg_shard_id id, zg_index_use
     zg_status status = ZG_OK;
     pthread_mutex_lock(&cache->lock);
     entry **slot = tfind(&id, &cache->tree, compare);
-    *found = slot != NULL;
+    *found = slot != nullptr;
     if (slot) {
         entry *known = *slot;
         TAILQ_REMOVE(&cache->by_age, known, age);
         TAILQ_INSERT_TAIL(&cache->by_age, known, age);
-        status = use(context, known->absent ? NULL : known->index, known->shard_size, err);
+        status = use(context, known->absent ? nullptr : known->index, known->shard_size, err);
     }
     pthread_mutex_unlock(&cache->lock);
     return status;
@@ -62,7 +62,7 @@ void zg_index_cache_add(zg_index_cache *cache, zg_shard_id id, const uint64_t *i
     size_t key_bytes = strlen(id.key) + 1;
     index_bytes = index ? index_bytes : 0;
     size_t bytes = sizeof(entry) + index_bytes + key_bytes;
-    entry *made = bytes <= budget ? malloc(bytes) : NULL;
+    entry *made = bytes <= budget ? malloc(bytes) : nullptr;
     if (!made)
         return;
     *made = (entry){.id = id, .bytes = bytes, .shard_size = shard_size, .absent = !index};

@@ -21,7 +21,7 @@ typedef struct {
     int depth;
 } zg_shard_id;
 
-/* `index` is NULL for an absent shard. */
+/* `index` is nullptr for an absent shard. */
 typedef zg_status zg_index_user(void *context, const uint64_t *index, uint64_t shard_size,
                                 zg_error *err);
 

@@ -132,7 +132,7 @@ static zg_status take_index(void *context, size_t position, const zg_bytes *byte
     group *served = &work->groups[position];
     const wanted *first = served->chunks;
     const zg_sharding *sharding = first->codecs->sharding;
-    const uint64_t *index = NULL;
+    const uint64_t *index = nullptr;
     if (bytes->absent && first->depth)
         return name_key(first, shard_has_gone(err), err);
     if (!bytes->absent)
@@ -227,7 +227,7 @@ static zg_status take_chunk(void *context, size_t position, const zg_bytes *byte
     }
     if (!array->separator)
         array->separator = work->zarr->likely_separator = chunk->separator;
-    zg_chunk decoded = {0};
+    zg_chunk decoded = {};
     ZG_TRY(
         name_key(chunk,
                  zg_decode(&work->decoders[worker], chunk->codecs,
@@ -263,8 +263,8 @@ static zg_status try_other_separator(job *work, zg_error *err) {
     return read_chunks(work, err);
 }
 
-static zg_status fill_task(void *context, size_t index, int worker, zg_error *err) {
-    (void)worker;
+static zg_status fill_task(void *context, size_t index, [[maybe_unused]] int worker,
+                           zg_error *err) {
     const job *work = context;
     wanted *chunk = work->groups[index].chunks;
     ZG_TRY(zg_check_cancel(work->io->cancel, err));

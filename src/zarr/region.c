@@ -23,7 +23,7 @@ static void copy_box(const zg_region *region, const zg_chunk *chunk, const int64
 
 void zg_region_place(const zg_region *region, const int64_t *cell, const int64_t *chunk_shape,
                      const zg_chunk *chunk) {
-    int64_t size[ZG_MAX_RANK] = {0};
+    int64_t size[ZG_MAX_RANK] = {};
     uint8_t *corner = region->data;
     for (int axis = 0; axis < region->rank; axis++) {
         int64_t start = cell[axis] * chunk_shape[axis];
@@ -39,8 +39,8 @@ typedef struct {
     zg_chunk_index *cells;
 } assembly;
 
-static zg_status place_chunk(void *context, size_t position, const zg_chunk *chunk, zg_error *err) {
-    (void)err;
+static zg_status place_chunk(void *context, size_t position, const zg_chunk *chunk,
+                             [[maybe_unused]] zg_error *err) {
     const assembly *work = context;
     zg_region_place(&work->region, work->cells[position].at, work->chunk_shape, chunk);
     return ZG_OK;

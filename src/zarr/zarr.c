@@ -22,7 +22,7 @@ typedef struct zg_known_node {
     zg_node node;
     json_object *documents[DOCUMENTS];
     zg_error *failures[DOCUMENTS];
-    const zg_error *failure; /* the one that matters, or NULL */
+    const zg_error *failure; /* the one that matters, or nullptr */
     double read_at;
     struct zg_known_node *next; /* in the hierarchy's `replaced` */
     char path[];
@@ -49,7 +49,7 @@ static int by_path(const void *a, const void *b) {
 static const known_node *find_node(zg_zarr *zarr, const char *path) {
     pthread_mutex_lock(&zarr->lock);
     known_node **slot = tfind(&(zg_node){.path = path}, &zarr->nodes, by_path);
-    const known_node *known = slot ? *slot : NULL;
+    const known_node *known = slot ? *slot : nullptr;
     pthread_mutex_unlock(&zarr->lock);
     return known;
 }
@@ -69,7 +69,7 @@ static zg_status keep_node(zg_zarr *zarr, known_node **known, zg_error *err) {
         *slot = *known;
     }
     if (slot && *slot == *known)
-        *known = NULL;
+        *known = nullptr;
     pthread_mutex_unlock(&zarr->lock);
     return slot ? ZG_OK : zg_out_of_memory(err);
 }
@@ -95,15 +95,14 @@ static zg_status check_document(json_object *json, document which, zg_error *err
     if (stated != format)
         return zg_fail(err, ZG_ERR_UNSUPPORTED, "zarr_format is %lld, where %d belongs",
                        (long long)stated, (int)format);
-    json_object *type = which == ZARR_JSON ? zg_json_get(json, "node_type") : NULL;
+    json_object *type = which == ZARR_JSON ? zg_json_get(json, "node_type") : nullptr;
     if (type && !zg_json_is(type, "group") && !zg_json_is(type, "array"))
         return zg_fail(err, ZG_ERR_FORMAT, "node_type must be \"group\" or \"array\"");
     return ZG_OK;
 }
 
-static zg_status take_document(void *context, size_t position, const zg_bytes *bytes, int worker,
-                               zg_error *err) {
-    (void)worker;
+static zg_status take_document(void *context, size_t position, const zg_bytes *bytes,
+                               [[maybe_unused]] int worker, zg_error *err) {
     const document_read *read = (const document_read *)context + position;
     known_node *known = read->node;
     if (bytes->failure)
@@ -163,24 +162,24 @@ static void describe_node(zg_node *node, json_object *const documents[DOCUMENTS]
     if (!v3 && !documents[ZARRAY] && !documents[ZATTRS] && !documents[ZGROUP])
         return;
     json_object *type = zg_json_get(v3, "node_type");
-    bool is_array = !v3    ? documents[ZARRAY] != NULL
+    bool is_array = !v3    ? documents[ZARRAY] != nullptr
                     : type ? zg_json_is(type, "array")
-                           : zg_json_get(v3, "shape") != NULL;
+                           : zg_json_get(v3, "shape") != nullptr;
     node->kind = is_array ? ZG_NODE_ARRAY : ZG_NODE_GROUP;
     node->format = v3 ? 3 : 2;
-    node->attributes = json_object_is_type(attributes, json_type_object) ? attributes : NULL;
-    node->metadata = !is_array ? NULL : v3 ? v3 : documents[ZARRAY];
+    node->attributes = json_object_is_type(attributes, json_type_object) ? attributes : nullptr;
+    node->metadata = !is_array ? nullptr : v3 ? v3 : documents[ZARRAY];
 }
 
 static void describe_from_consolidated(const zg_zarr *zarr, zg_node *node) {
-    json_object *documents[DOCUMENTS] = {0};
+    json_object *documents[DOCUMENTS] = {};
     for (document which = ZARR_JSON; which < ZMETADATA; which++) {
         char key[ZG_KEY_SIZE + sizeof "/.zarray"];
         snprintf(key, sizeof key, "%s%s%s", node->path,
                  *node->path && which != ZARR_JSON ? "/" : "",
                  which == ZARR_JSON ? "" : document_names[which]);
         json_object *json = zg_json_get(zarr->consolidated, key);
-        documents[which] = json && check_document(json, which, NULL) == ZG_OK ? json : NULL;
+        documents[which] = json && check_document(json, which, nullptr) == ZG_OK ? json : nullptr;
     }
     describe_node(node, documents);
 }
@@ -190,7 +189,7 @@ static void find_consolidated(zg_zarr *zarr, json_object *const documents[DOCUME
                               ? zg_json_get(documents[ZARR_JSON], "consolidated_metadata")
                               : documents[documents[ZMETADATA] ? ZMETADATA : PLAIN_ZMETADATA];
     json_object *metadata = zg_json_get(holder, "metadata");
-    zarr->consolidated = json_object_is_type(metadata, json_type_object) ? metadata : NULL;
+    zarr->consolidated = json_object_is_type(metadata, json_type_object) ? metadata : nullptr;
 }
 
 /* A folder that was deleted after consolidating must not come back as an array of fill. */
@@ -201,7 +200,7 @@ static zg_status forget_if_deleted(const zg_zarr *zarr, zg_node *node, const zg_
     char parent[ZG_KEY_SIZE];
     ZG_TRY(zg_path_join(node->path, "..", parent, err));
     const char *name = node->path + strlen(parent) + (*parent != 0);
-    zg_names siblings = {0};
+    zg_names siblings = {};
     zg_status status = zg_store_list(zarr->store, parent, io, &siblings, err);
     bool exists = false;
     for (size_t i = 0; i < siblings.count; i++)
@@ -229,7 +228,7 @@ static zg_status interpret(zg_zarr *zarr, known_node *known, const zg_io *io, zg
 static zg_status add_if_unknown(zg_zarr *zarr, const char *given, known_node **nodes, size_t *count,
                                 zg_error *err) {
     char path[ZG_KEY_SIZE];
-    if (zg_path_join("", given, path, NULL) != ZG_OK || is_settled(find_node(zarr, path)))
+    if (zg_path_join("", given, path, nullptr) != ZG_OK || is_settled(find_node(zarr, path)))
         return ZG_OK;
     known_node *known = calloc(1, sizeof *known + strlen(path) + 1);
     if (!known)
@@ -323,7 +322,7 @@ zg_zarr *zg_zarr_share(zg_zarr *zarr) {
 
 void zg_zarr_close(zg_zarr **zarr) {
     zg_zarr *closing = *zarr;
-    *zarr = NULL;
+    *zarr = nullptr;
     if (!closing || --closing->references > 0)
         return;
     tdestroy(closing->nodes, free_node);

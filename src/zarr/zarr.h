@@ -14,7 +14,7 @@ typedef struct {
     zg_node_kind kind;
     int format;              /* 2 or 3 */
     const char *path;        /* from the root, which is "" */
-    json_object *attributes; /* an object, or NULL if there are none */
+    json_object *attributes; /* an object, or nullptr if there are none */
     json_object *metadata;   /* an array's .zarray or zarr.json */
 } zg_node;
 

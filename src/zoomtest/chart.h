@@ -2,7 +2,6 @@
 #ifndef ZG_ZOOMTEST_CHART_H
 #define ZG_ZOOMTEST_CHART_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {

@@ -7,7 +7,9 @@
 /* The blur carries a line this far into the next cell. */
 enum { SPILL = 4, MOST_LINES = 6 };
 
-static const double LEAST_LEVELS = 6, DEVIATIONS = 3.5, ONE_SIGN_SHARE = 0.7;
+static constexpr double LEAST_LEVELS = 6;
+static constexpr double DEVIATIONS = 3.5;
+static constexpr double ONE_SIGN_SHARE = 0.7;
 
 typedef struct {
     const zg_gauge *gauge;
@@ -41,8 +43,8 @@ static double weigh_lines(const float *sums, int count, int length) {
     return lines <= MOST_LINES ? weight : 0;
 }
 
-static zg_status survey_cell(void *context, size_t cell, int worker, zg_error *err) {
-    (void)err;
+static zg_status survey_cell(void *context, size_t cell, int worker,
+                             [[maybe_unused]] zg_error *err) {
     const survey *self = context;
     const zg_gauge *gauge = self->gauge;
     zg_rect own = zg_gauge_region(gauge, 1 + (int)cell);
@@ -56,7 +58,7 @@ static zg_status survey_cell(void *context, size_t cell, int worker, zg_error *e
     for (int y = 0; y < part.height; y++) {
         const float *row = zg_plane_row(&part, y);
         add_row(row, part.width, columns);
-        zg_sums sums = zg_sum_row(row, row, NULL, part.width);
+        zg_sums sums = zg_sum_row(row, row, nullptr, part.width);
         rows[y] = (float)sums.plain;
         rows[part.height + y] = (float)sums.size;
     }
@@ -68,7 +70,7 @@ static zg_status survey_cell(void *context, size_t cell, int worker, zg_error *e
 
 void zg_edge_allowances(const zg_gauge *gauge, const zg_plane *difference, double *allowances) {
     (void)zg_pool_run(gauge->pool, ZG_GRID * ZG_GRID, survey_cell,
-                      &(survey){gauge, difference, allowances}, NULL);
+                      &(survey){gauge, difference, allowances}, nullptr);
     allowances[0] = 0;
     for (int region = 1; region < ZG_FIRST_MASK; region++)
         allowances[0] += allowances[region] / (ZG_GRID * ZG_GRID);

@@ -6,7 +6,7 @@
 enum { FRAMES = 8 };
 
 static void fill_row(const zg_trial *trial, const zg_series *series, zg_freeze_row *row) {
-    const zg_outlier *about = trial->outlier_count ? trial->outliers : NULL;
+    const zg_outlier *about = trial->outlier_count ? trial->outliers : nullptr;
     int region = about ? about->region : 0;
     zg_summary summary = zg_summarize(series, region);
     row->churn = summary.churn;

@@ -21,8 +21,7 @@ struct pass {
     zg_blur blur;
 };
 
-static zg_status run_band(void *context, size_t band, int worker, zg_error *err) {
-    (void)err;
+static zg_status run_band(void *context, size_t band, int worker, [[maybe_unused]] zg_error *err) {
     const pass *self = context;
     const zg_plane *scratch = &self->gauge->scratch;
     int first = (int)band * BAND_ROWS, stop = ZG_MIN(first + BAND_ROWS, self->rows.height);
@@ -34,7 +33,7 @@ static zg_status run_band(void *context, size_t band, int worker, zg_error *err)
 
 static void run(pass job) {
     size_t bands = (size_t)zg_ceil_div(job.rows.height, BAND_ROWS);
-    (void)zg_pool_run(job.gauge->pool, bands, run_band, &job, NULL);
+    (void)zg_pool_run(job.gauge->pool, bands, run_band, &job, nullptr);
 }
 
 static zg_rect whole(const zg_gauge *gauge) {
@@ -63,7 +62,7 @@ static void sum_regions(const pass *self, int row, const float *plain, const flo
     int left = self->rows.left, right = left + self->rows.width;
     for (int cell = 0; cell < ZG_GRID; cell++) {
         int from = ZG_MAX(gauge->cuts[0][cell], left), to = ZG_MIN(gauge->cuts[0][cell + 1], right);
-        sums[cell] = zg_sum_row(plain + from, values + from, NULL, to - from);
+        sums[cell] = zg_sum_row(plain + from, values + from, nullptr, to - from);
     }
     size_t start = (size_t)row * (size_t)gauge->settings.width + (size_t)left;
     for (int mask = 0; mask < gauge->settings.mask_count; mask++)
@@ -91,8 +90,8 @@ static void total_regions(const zg_gauge *gauge, zg_rect rows, zg_sums totals[ZG
     }
 }
 
-static void luminance_step(const pass *self, int row, float *scratch, float *line) {
-    (void)scratch, (void)line;
+static void luminance_step(const pass *self, int row, [[maybe_unused]] float *scratch,
+                           [[maybe_unused]] float *line) {
     int width = self->rows.width;
     zg_luminance_row(self->rgb + (size_t)row * (size_t)width * 3, width,
                      zg_plane_row(self->out, row));
@@ -186,8 +185,7 @@ void zg_gauge_pair(const zg_gauge *gauge, const zg_plane *earlier, const zg_plan
             difference ? difference : &gauge->difference, churn_map, scores);
 }
 
-static void enlarge_step(const pass *self, int row, float *scratch, float *line) {
-    (void)line;
+static void enlarge_step(const pass *self, int row, float *scratch, [[maybe_unused]] float *line) {
     zg_resample_row(self->in, self->gauge->enlarge, row, scratch, zg_plane_row(self->out, row));
     round_to_levels(zg_plane_row(self->out, row), self->out->width);
 }
@@ -196,7 +194,7 @@ void zg_gauge_resampled(const zg_gauge *gauge, const zg_plane *earlier, const zg
                         zg_pair_score *scores) {
     const zg_plane *farther = gauge->settings.ratio > 1 ? later : earlier;
     run((pass){gauge, whole(gauge), enlarge_step, .in = farther, .out = &gauge->enlarged});
-    compare(gauge, &gauge->enlarged, farther, &gauge->difference, NULL, scores);
+    compare(gauge, &gauge->enlarged, farther, &gauge->difference, nullptr, scores);
 }
 
 static zg_rect cell_within(const zg_gauge *gauge, int region, zg_rect bounds) {
@@ -280,5 +278,5 @@ void zg_gauge_close(zg_gauge *gauge) {
     free(gauge->enlarged.data);
     free(gauge->scratch.data);
     free(gauge->row_sums);
-    *gauge = (zg_gauge){.pool = NULL};
+    *gauge = (zg_gauge){.pool = nullptr};
 }

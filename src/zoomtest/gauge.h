@@ -52,7 +52,7 @@ void zg_gauge_close(zg_gauge *gauge);
 
 void zg_gauge_luminance(const zg_gauge *gauge, const uint8_t *rgb, const zg_plane *out);
 
-/* These write one score for each region. Planes that they write to may be NULL. */
+/* These write one score for each region. Planes that they write to may be nullptr. */
 
 /* `grain` gets the size of each pixel's fine detail. */
 void zg_gauge_frame(const zg_gauge *gauge, const zg_plane *frame, const zg_plane *grain,

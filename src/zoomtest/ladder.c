@@ -6,7 +6,8 @@
 enum { RUNGS = 64, SIDE = 256 };
 
 /* A flat tone that drifts is rounded to 8 bits, and so moves in steps of one level. */
-static const double KINK_LEVELS = 1.1, REVERSAL_LEVELS = 2;
+static constexpr double KINK_LEVELS = 1.1;
+static constexpr double REVERSAL_LEVELS = 2;
 
 /* Each step is taken between registered rungs, over the same marks, so the chance of which marks
  * happen to be in view does not enter the curve. */
@@ -63,6 +64,6 @@ zg_status zg_run_ladder(zg_trial *trial, zg_error *err) {
         status = zg_series_measure(&plan, &trial->ladder, err);
     zg_gauge_close(&gauge);
     if (status == ZG_OK)
-        judge(trial, (double[RUNGS]){0});
+        judge(trial, (double[RUNGS]){});
     return status;
 }

@@ -7,7 +7,9 @@
 #include "zoomtest/trial.h"
 
 /* Pyramids that record no translation are a quarter of a voxel out, which nobody sees. */
-static const double MOST_VOXELS = 0.375, LEAST_PIXELS = 0.15, LEAST_EXPLAINED = 0.4;
+static constexpr double MOST_VOXELS = 0.375;
+static constexpr double LEAST_PIXELS = 0.15;
+static constexpr double LEAST_EXPLAINED = 0.4;
 
 enum { TERMS = 5, MARGIN = 8 };
 
@@ -94,7 +96,7 @@ static zg_status measure_shift(survey *self, const zg_layer *layer, int level, i
     double length = zg_length(world), breadth = 0;
     for (int axis = 0; axis < 3; axis++) {
         int own = layer->image->space_axis[axis];
-        double edge[3] = {0};
+        double edge[3] = {};
         edge[axis] = own < 0 ? 0 : layer->image->levels[level].scale[own];
         shift.voxels[axis] = own < 0 ? 0 : shift.voxels[axis] / edge[axis];
         zg_affine_vector(&layer->to_world, edge, edge);

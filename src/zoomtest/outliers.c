@@ -6,11 +6,13 @@
 
 enum { NEIGHBOURS = 5, BOILING_PAIRS = 5, BEAT_PAIRS = 2 };
 
-static const double DEVIATIONS = 6;
+static constexpr double DEVIATIONS = 6;
 
 /* The shares of the grain by which it must change: for good, in the frame or in a region, or for a
  * moment. */
-static const double FRAME_SHARE = 0.12, REGION_SHARE = 0.25, BEAT_SHARE = 0.4;
+static constexpr double FRAME_SHARE = 0.12;
+static constexpr double REGION_SHARE = 0.25;
+static constexpr double BEAT_SHARE = 0.4;
 
 const char *const zg_measure_names[] = {"tone", "struct", "change of grain"};
 
@@ -143,7 +145,7 @@ static void excuse_labels(zg_trial *trial, zg_outlier *by_pair) {
     const zg_scene *scene = trial->subject.scene;
     for (int k = 0; scene && scene->level_blend && k + 1 < trial->series.count; k++) {
         if (by_pair[k].regions &&
-            zg_step_changes(&trial->series.steps[k], ZG_LABEL_LEVEL, NULL, 0)) {
+            zg_step_changes(&trial->series.steps[k], ZG_LABEL_LEVEL, nullptr, 0)) {
             by_pair[k].regions = 0;
             trial->label_switches++;
         }
@@ -179,7 +181,7 @@ zg_status zg_find_outliers(zg_trial *trial, zg_error *err) {
 }
 
 zg_summary zg_summarize(const zg_series *series, int region) {
-    zg_summary summary = {0};
+    zg_summary summary = {};
     int pairs = series->count - 1;
     for (const zg_step *step = series->steps; step < series->steps + pairs; step++) {
         summary.most_tone = fmax(summary.most_tone, fabs(step->pair[region].tone));

@@ -7,7 +7,7 @@
 #include "base/text_stream.h"
 
 zg_status zg_page_open(zg_page *page, zg_error *err) {
-    *page = (zg_page){.text = NULL};
+    *page = (zg_page){.text = nullptr};
     if (!(page->out = zg_text_stream(&page->text, &page->size)))
         return zg_out_of_memory(err);
     page->before = zg_use_plain_locale();

@@ -93,7 +93,7 @@ static zg_status test_frame(zg_trial *trial, uint8_t *const pictures[2], zg_erro
                               .pan = {PANS[turn][0], PANS[turn][1]}};
     result->compared = (int64_t)(trial->settings.width - abs(result->pan[0])) *
                        (trial->settings.height - abs(result->pan[1]));
-    ZG_TRY(compare(trial, NULL, pictures, result, &result->differing, err));
+    ZG_TRY(compare(trial, nullptr, pictures, result, &result->differing, err));
     if (result->differing > 0)
         ZG_TRY(find_layer(trial, pictures, result, err));
     if (result->differing > 0 && trial->subject.source.trace)
@@ -117,5 +117,5 @@ const zg_pan_result *zg_worst_pan(const zg_trial *trial) {
     const zg_pan_result *worst = trial->pans;
     for (int i = 1; i < trial->pan_count; i++)
         worst = trial->pans[i].differing > worst->differing ? &trial->pans[i] : worst;
-    return worst->differing > 0 ? worst : NULL;
+    return worst->differing > 0 ? worst : nullptr;
 }

@@ -11,19 +11,18 @@ static const zg_layer *first_marks(const zg_scene *scene) {
     for (const zg_layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++)
         if (layer->visible && layer->kind == ZG_LAYER_MARKS)
             return layer;
-    return NULL;
+    return nullptr;
 }
 
 void zg_patch_sizes(const zg_scene *scene, zg_subject *subject) {
-    bool blades = first_marks(scene) != NULL;
+    bool blades = first_marks(scene) != nullptr;
     subject->mark_size = blades ? 0.3 : SQUARE;
     subject->ladder[0] = subject->mark_size / 30;
     subject->ladder[1] = subject->mark_size * (blades ? 10 : 4);
 }
 
-static zg_status read_chequer(void *state, int level, const zg_chunk_batch *batch, const zg_io *io,
-                              zg_error *err) {
-    (void)state, (void)io;
+static zg_status read_chequer([[maybe_unused]] void *state, int level, const zg_chunk_batch *batch,
+                              [[maybe_unused]] const zg_io *io, zg_error *err) {
     uint8_t voxels[CHUNK * CHUNK];
     int square = SQUARE >> level;
     for (int i = 0; i < CHUNK * CHUNK; i++)

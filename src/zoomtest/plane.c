@@ -31,7 +31,7 @@ void zg_luminance_row(const uint8_t *rgb, int count, float *out) {
 }
 
 zg_blur zg_blur_of(double sigma) {
-    double weights[ZG_BLUR_REACH + 1] = {0}, total = -1;
+    double weights[ZG_BLUR_REACH + 1] = {}, total = -1;
     for (int i = 0; i <= ZG_BLUR_REACH && i <= 4 * sigma; i++) {
         weights[i] = exp(-0.5 * i * i / (sigma * sigma));
         total += 2 * weights[i];
@@ -105,7 +105,7 @@ void zg_taps_free(zg_taps *taps) {
     free(taps->first);
     free(taps->weights);
     free(taps->run);
-    *taps = (zg_taps){0};
+    *taps = (zg_taps){};
 }
 
 ZG_VECTORISED static void resample_down(const zg_plane *in, const zg_taps *taps, int row,
@@ -127,7 +127,7 @@ ZG_VECTORISED static void resample_along(const float *restrict in, const zg_taps
                                          float *restrict out) {
     for (size_t at = 0, count = (size_t)taps->count; at < count; at += taps->run[at]) {
         const float *source = in + taps->first[at], *weights = taps->weights + at;
-        float sums[LANES] = {0};
+        float sums[LANES] = {};
         for (int tap = 0; tap < taps->taps; tap++, source++, weights += count) {
 #pragma GCC unroll 1
             for (int i = 0; i < LANES; i++)
@@ -162,7 +162,7 @@ ZG_VECTORISED static zg_sums sum_row(const float *plain, const float *values,
     float sums[3][LANES] = {{0}};
     size_t at = 0;
     for (; !weights && at + LANES <= count; at += LANES)
-        add_lanes(sums, plain, values, NULL, at, LANES);
+        add_lanes(sums, plain, values, nullptr, at, LANES);
     for (; at < count; at += LANES)
         add_lanes(sums, plain, values, weights, at, ZG_MIN(LANES, count - at));
     zg_sums total = {0, 0, 0};

@@ -98,21 +98,22 @@ void zg_report_pop(const zg_report *report) {
     int floors = trial->skipped[ZG_FLOORS] ? 0 : 2;
     const char *worst = "the worst region of each pair";
     write_chart(report, "Tone step",
-                (const curve[]){{TONE, 0, "frame", NULL}, {TONE, WORST_CELL, "cells", worst}}, 2);
+                (const curve[]){{TONE, 0, "frame", nullptr}, {TONE, WORST_CELL, "cells", worst}},
+                2);
     write_chart(report, "Struct",
-                (const curve[]){{STRUCT, 0, "frame", NULL},
+                (const curve[]){{STRUCT, 0, "frame", nullptr},
                                 {STRUCT, WORST_CELL, "cells", worst},
                                 {RESAMPLED, 0, "resampled", "resampled floor"},
                                 {STROKES, 0, "strokes", "stroke floor"}},
                 2 + floors);
     if (region > 0)
         write_chart(report, "Struct where the worst finding is",
-                    (const curve[]){{STRUCT, region, "region", NULL},
+                    (const curve[]){{STRUCT, region, "region", nullptr},
                                     {RESAMPLED, region, "resampled", "its resampled floor"},
                                     {STROKES, region, "strokes", "its stroke floor"}},
                     1 + floors);
     write_chart(report, "Grain",
-                (const curve[]){{GRAIN, 0, "frame", NULL}, {GRAIN, region, "region", NULL}},
+                (const curve[]){{GRAIN, 0, "frame", nullptr}, {GRAIN, region, "region", nullptr}},
                 1 + (region > 0));
     zg_report_level_shifts(report);
 }

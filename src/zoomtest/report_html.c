@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/embed.h"
 #include "zoomtest/report.h"
-#include "zoomtest/style_file.h"
 
-ZG_EMBED(zg_report_style, ZG_REPORT_STYLE_FILE);
+static const char style_sheet[] = {
+#embed "report.css" suffix(, 0)
+};
 
 static const struct {
     const char *title, *about;
@@ -145,7 +145,7 @@ zg_status zg_trial_html(const zg_trial *trial, char **html, zg_error *err) {
             "<meta name='viewport' content='width=device-width, initial-scale=1'><title>Zoom test of ",
             page.out);
         zg_html_text(page.out, trial->subject.name);
-        fprintf(page.out, "</title>\n<style>\n%s</style></head><body>\n", zg_report_style);
+        fprintf(page.out, "</title>\n<style>\n%s</style></head><body>\n", style_sheet);
         write_header(page.out, trial);
         write_cards(page.out, trial);
         write_sections(&(zg_report){page.out, trial, values});

@@ -14,7 +14,7 @@ static void put_whole(zg_json_writer *out, json_object *parent, const char *key,
                       int count) {
     json_object *list = zg_json_put_list(out, parent, key);
     for (int i = 0; i < count; i++)
-        zg_json_put_number(out, list, NULL, values[i]);
+        zg_json_put_number(out, list, nullptr, values[i]);
 }
 
 static void put_curves(zg_json_writer *out, json_object *parent, const zg_trial *trial,
@@ -25,17 +25,17 @@ static void put_curves(zg_json_writer *out, json_object *parent, const zg_trial 
                 *churn = zg_json_put_list(out, parent, "struct");
     json_object *grain = zg_json_put_list(out, parent, "grain");
     json_object *grain_change = zg_json_put_list(out, parent, "grain_change");
-    json_object *resampled = floors ? zg_json_put_list(out, parent, "resampled_floor") : NULL;
-    json_object *strokes = floors ? zg_json_put_list(out, parent, "stroke_floor") : NULL;
+    json_object *resampled = floors ? zg_json_put_list(out, parent, "resampled_floor") : nullptr;
+    json_object *strokes = floors ? zg_json_put_list(out, parent, "stroke_floor") : nullptr;
     for (const zg_step *step = steps; step <= last; step++)
-        put_levels(out, grain, NULL, step->frame[region].grain);
+        put_levels(out, grain, nullptr, step->frame[region].grain);
     for (const zg_step *step = steps; step < last; step++) {
-        put_levels(out, tone, NULL, zg_measure_of(step, ZG_TONE, region));
-        put_levels(out, churn, NULL, step->pair[region].churn);
-        put_levels(out, grain_change, NULL, step->grain_change[region]);
+        put_levels(out, tone, nullptr, zg_measure_of(step, ZG_TONE, region));
+        put_levels(out, churn, nullptr, step->pair[region].churn);
+        put_levels(out, grain_change, nullptr, step->grain_change[region]);
         if (floors) {
-            put_levels(out, resampled, NULL, step->resampled_floor[region]);
-            put_levels(out, strokes, NULL, step->stroke_floor[region]);
+            put_levels(out, resampled, nullptr, step->resampled_floor[region]);
+            put_levels(out, strokes, nullptr, step->stroke_floor[region]);
         }
     }
     zg_summary means = zg_summarize(&trial->series, region);
@@ -58,8 +58,8 @@ static void put_outliers(zg_json_writer *out, const zg_trial *trial) {
             if (at->worst != pair)
                 continue;
             if (!at->boils)
-                zg_json_put_number(out, spikes, NULL, pair);
-            json_object *entry = zg_json_put_object(out, list, NULL);
+                zg_json_put_number(out, spikes, nullptr, pair);
+            json_object *entry = zg_json_put_object(out, list, nullptr);
             zg_json_put_text(out, entry, "kind", at->boils ? "boiling" : "spike");
             put_whole(out, entry, "pairs", (int[]){at->first, at->last}, 2);
             zg_json_put_text(out, entry, "region", zg_region_name(trial, at->region, name));
@@ -69,7 +69,7 @@ static void put_outliers(zg_json_writer *out, const zg_trial *trial) {
             json_object *regions = zg_json_put_list(out, entry, "regions");
             for (int region = 0; region < ZG_MAX_REGIONS; region++)
                 if (at->regions >> region & 1)
-                    zg_json_put_text(out, regions, NULL, zg_region_name(trial, region, name));
+                    zg_json_put_text(out, regions, nullptr, zg_region_name(trial, region, name));
         }
     }
 }
@@ -80,10 +80,10 @@ static void put_frames(zg_json_writer *out, const zg_trial *trial) {
     json_object *internals = zg_json_put_list(out, out->root, "internals");
     for (int k = 0; k < trial->series.count; k++) {
         const zg_step *step = &trial->series.steps[k];
-        zg_json_put_number(out, sizes, NULL, step->pixel_size);
-        put_levels(out, tones, NULL, step->frame[0].tone);
+        zg_json_put_number(out, sizes, nullptr, step->pixel_size);
+        put_levels(out, tones, nullptr, step->frame[0].tone);
         if (step->internals)
-            zg_json_put(out, internals, NULL, json_object_get(step->internals));
+            zg_json_put(out, internals, nullptr, json_object_get(step->internals));
     }
 }
 
@@ -92,7 +92,7 @@ static void put_regions(zg_json_writer *out, const zg_trial *trial) {
     for (int region = 1; region < trial->gauge.region_count; region++) {
         char name[ZG_REGION_NAME_SIZE];
         zg_rect rect = zg_gauge_region(&trial->gauge, region);
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         zg_json_put_text(out, entry, "name", zg_region_name(trial, region, name));
         put_whole(out, entry, "rect", (int[]){rect.left, rect.top, rect.width, rect.height}, 4);
         put_curves(out, entry, trial, region);
@@ -102,7 +102,7 @@ static void put_regions(zg_json_writer *out, const zg_trial *trial) {
 static void put_shifts(zg_json_writer *out, const zg_trial *trial) {
     json_object *list = zg_json_put_list(out, out->root, "level_shifts");
     for (const zg_level_shift *at = trial->shifts; at < trial->shifts + trial->shift_count; at++) {
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         zg_json_put_text(out, entry, "layer", at->layer);
         zg_json_put_number(out, entry, "level", at->level);
         zg_json_put_number(out, entry, "frame", at->frame);
@@ -116,7 +116,7 @@ static void put_freezes(zg_json_writer *out, const zg_trial *trial) {
     json_object *list = zg_json_put_list(out, out->root, "freeze");
     for (int i = 0; i < trial->freeze_count; i++) {
         const zg_freeze_row *row = &trial->freezes[i];
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         zg_json_put_text(out, entry, "suspect", row->suspect);
         put_levels(out, entry, "struct", row->churn);
         put_levels(out, entry, "struct_max", row->most_churn);
@@ -128,7 +128,7 @@ static void put_freezes(zg_json_writer *out, const zg_trial *trial) {
 static void put_pans(zg_json_writer *out, const zg_trial *trial) {
     json_object *list = zg_json_put_list(out, out->root, "pan");
     for (const zg_pan_result *pan = trial->pans; pan < trial->pans + trial->pan_count; pan++) {
-        json_object *entry = zg_json_put_object(out, list, NULL);
+        json_object *entry = zg_json_put_object(out, list, nullptr);
         zg_json_put_number(out, entry, "frame", pan->frame);
         put_whole(out, entry, "pan", pan->pan, 2);
         zg_json_put_number(out, entry, "compared", (double)pan->compared);
@@ -152,8 +152,8 @@ static void put_ladder(zg_json_writer *out, const zg_trial *trial) {
     json_object *sizes = zg_json_put_list(out, ladder, "pixel_size"),
                 *tones = zg_json_put_list(out, ladder, "tone");
     for (int k = 0; k < trial->ladder.count; k++) {
-        zg_json_put_number(out, sizes, NULL, trial->ladder.steps[k].pixel_size);
-        put_levels(out, tones, NULL, trial->ladder_tones[k]);
+        zg_json_put_number(out, sizes, nullptr, trial->ladder.steps[k].pixel_size);
+        put_levels(out, tones, nullptr, trial->ladder_tones[k]);
     }
     zg_json_put_number(out, ladder, "kink", trial->kink < 0 ? (double)NAN : trial->kink);
     put_levels(out, ladder, "reversal", trial->reversal);
@@ -164,7 +164,7 @@ zg_status zg_trial_json(const zg_trial *trial, char **json, zg_error *err) {
     put_flag(out, out->root, "passed", trial->finding_count == 0);
     json_object *findings = zg_json_put_list(out, out->root, "findings");
     for (int i = 0; i < trial->finding_count; i++) {
-        json_object *entry = zg_json_put_object(out, findings, NULL);
+        json_object *entry = zg_json_put_object(out, findings, nullptr);
         zg_json_put_text(out, entry, "instrument",
                          zg_instrument_names[trial->findings[i].instrument]);
         zg_json_put_text(out, entry, "text", trial->findings[i].text);

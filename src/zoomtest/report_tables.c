@@ -55,7 +55,7 @@ void zg_report_level_shifts(const zg_report *report) {
 static void write_churn_map(const zg_report *report) {
     const zg_trial *trial = report->trial;
     float colors[ZG_COLOR_STEPS][3] = {{0}};
-    (void)zg_color_table(ZG_CHURN_COLORS, colors, &(bool){false}, NULL);
+    (void)zg_color_table(ZG_CHURN_COLORS, colors, &(bool){false}, nullptr);
     fputs("<figure>", report->out);
     write_picture(report, &trial->churn_picture, "Churn map",
                   trial->outlier_count ? trial->outliers->region : 0);
@@ -151,7 +151,7 @@ static void write_trace(FILE *out, const zg_pan_result *pan) {
         }
     }
     fputs("<tr class='bad'><td>colour", out);
-    for (const uint8_t(*color)[3] = pan->colors; color < pan->colors + 2; color++)
+    for (const uint8_t (*color)[3] = pan->colors; color < pan->colors + 2; color++)
         fprintf(out, "<td class='words'>%d, %d, %d", (*color)[0], (*color)[1], (*color)[2]);
     fputs("</tr>", out);
     end_table(out);

@@ -10,7 +10,8 @@
 enum { MOST_AT_ONCE = 16 };
 enum { LUMINANCE, GRAIN, DIFFERENCE, PLANES };
 
-static const double BOILING_RATIO = 3, RESTLESS_SHARE = 0.7;
+static constexpr double BOILING_RATIO = 3;
+static constexpr double RESTLESS_SHARE = 0.7;
 
 typedef struct {
     const zg_series_plan *plan;
@@ -31,8 +32,7 @@ static zg_frame_request request_for(const zg_series_plan *plan, int place) {
     return request;
 }
 
-static zg_status draw_one(void *context, size_t place, int worker, zg_error *err) {
-    (void)worker;
+static zg_status draw_one(void *context, size_t place, [[maybe_unused]] int worker, zg_error *err) {
     const run *self = context;
     zg_frame_request request = request_for(self->plan, self->series->count + (int)place);
     return self->plan->draw(self->plan->source->user, &request,
@@ -40,12 +40,12 @@ static zg_status draw_one(void *context, size_t place, int worker, zg_error *err
 }
 
 zg_status zg_note_parse(const char *text, const char *callback, json_object **note, zg_error *err) {
-    if (zg_json_parse(text, strnlen(text, ZG_NOTE_SIZE), note, NULL) == ZG_OK) {
+    if (zg_json_parse(text, strnlen(text, ZG_NOTE_SIZE), note, nullptr) == ZG_OK) {
         if (json_object_is_type(*note, json_type_object))
             return ZG_OK;
         json_object_put(*note);
     }
-    *note = NULL;
+    *note = nullptr;
     return zg_fail(err, ZG_ERR_USAGE, "the renderer's %s is not a JSON object", callback);
 }
 
@@ -74,7 +74,7 @@ static uint32_t find_boiling(const run *self, int pair) {
         return boiling;
     zg_pair_score unrest[ZG_MAX_REGIONS];
     zg_gauge_pair(gauge, &self->planes[1 - pair % 2][DIFFERENCE],
-                  &self->planes[pair % 2][DIFFERENCE], NULL, NULL, unrest);
+                  &self->planes[pair % 2][DIFFERENCE], nullptr, nullptr, unrest);
     for (int region = 0; region < gauge->region_count; region++)
         if (unrest[region].churn < RESTLESS_SHARE * step->pair[region].churn)
             boiling &= ~(1U << region);
@@ -140,7 +140,7 @@ static zg_status measure_all(run *self, int at_once, zg_error *err) {
 }
 
 zg_status zg_series_measure(const zg_series_plan *plan, zg_series *series, zg_error *err) {
-    *series = (zg_series){NULL, 0};
+    *series = (zg_series){nullptr, 0};
     int width = plan->request.width, height = plan->request.height;
     int at_once = plan->parallel ? ZG_MIN(zg_pool_size(plan->gauge->pool), MOST_AT_ONCE) : 1;
     run self = {plan, series, .picture_size = (size_t)width * (size_t)height * 3};
@@ -160,7 +160,7 @@ void zg_series_free(zg_series *series) {
     for (int i = 0; i < series->count; i++)
         json_object_put(series->steps[i].internals);
     free(series->steps);
-    *series = (zg_series){NULL, 0};
+    *series = (zg_series){nullptr, 0};
 }
 
 bool zg_step_changes(const zg_step *step, const char *ending, char *text, size_t capacity) {

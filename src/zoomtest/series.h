@@ -15,7 +15,7 @@ enum { ZG_NOTE_SIZE = 16384 }; /* for the JSON that a renderer's callback writes
 /* A frame, and the pair that it makes with the next. */
 typedef struct {
     double pixel_size;
-    json_object *internals; /* may be NULL */
+    json_object *internals; /* may be nullptr */
     zg_frame_score frame[ZG_MAX_REGIONS];
     zg_pair_score pair[ZG_MAX_REGIONS];
     double grain_change[ZG_MAX_REGIONS]; /* over the same part of the world; later less earlier */
@@ -40,8 +40,8 @@ typedef struct {
     int count;                /* at most, if `may_end` */
     double last_pixel_size;   /* 0 to go by the gauge's ratio */
     bool may_end, parallel, with_internals;
-    const zg_stroke_floors *floors; /* NULL to skip both floors */
-    const zg_plane *churn_map;      /* may be NULL */
+    const zg_stroke_floors *floors; /* nullptr to skip both floors */
+    const zg_plane *churn_map;      /* may be nullptr */
     zg_meter *meter;
     const zg_cancel *cancel;
 } zg_series_plan;

@@ -78,7 +78,7 @@ static zg_status make_difference(const studio *self, zg_sheet *sheet, zg_error *
     const zg_gauge *gauge = &self->trial->gauge;
     const zg_plane *blurred = &self->luminance[0];
     zg_pair_score scores[ZG_MAX_REGIONS];
-    zg_gauge_pair(gauge, &self->luminance[0], &self->luminance[1], &gauge->difference, NULL,
+    zg_gauge_pair(gauge, &self->luminance[0], &self->luminance[1], &gauge->difference, nullptr,
                   scores);
     zg_blur blur = zg_blur_of(2);
     for (int row = 0; row < blurred->height; row++)
@@ -186,7 +186,7 @@ static void choose_sheets(const studio *self) {
         while (pair < stop && (is_shown(trial, pair) || is_outlier(trial, pair)))
             pair++;
         if (pair < stop)
-            add_sheet(self, NULL, pair);
+            add_sheet(self, nullptr, pair);
     }
     qsort(trial->sheets, (size_t)trial->sheet_count, sizeof *trial->sheets, by_pair);
 }

@@ -11,7 +11,7 @@ static const double LENGTHS[KINDS] = {1, 3, 8, 20}; /* pixels of the farther fra
 static const double COVERED[KINDS] = {0.02, 0.08, 0.3, 0.7};
 
 /* What a pair scores from rounding three channels alone. */
-static const double ROUNDING_CHURN = 0.033;
+static constexpr double ROUNDING_CHURN = 0.033;
 
 typedef struct {
     double middle[2], direction[2], length, width, level;
@@ -69,20 +69,20 @@ typedef struct {
     zg_stroke_floors *floors;
 } survey;
 
-static zg_status measure_field(void *context, size_t field, int worker, zg_error *err) {
-    (void)worker;
+static zg_status measure_field(void *context, size_t field, [[maybe_unused]] int worker,
+                               zg_error *err) {
     const survey *job = context;
     zg_gauge gauge;
-    zg_plane frames[2] = {{NULL}, {NULL}};
-    zg_status status = zg_gauge_open(&job->settings, NULL, &gauge, err);
+    zg_plane frames[2] = {{nullptr}, {nullptr}};
+    zg_status status = zg_gauge_open(&job->settings, nullptr, &gauge, err);
     for (int i = 0; i < 2 && status == ZG_OK; i++)
         status = zg_plane_new(SIDE, SIDE, &frames[i], err);
     if (status == ZG_OK) {
         zg_frame_score farther[ZG_MAX_REGIONS];
         zg_pair_score redrawn[ZG_MAX_REGIONS], resampled[ZG_MAX_REGIONS];
         paint_field(frames, (int)field, 1 / job->settings.ratio);
-        zg_gauge_frame(&gauge, &frames[0], NULL, farther);
-        zg_gauge_pair(&gauge, &frames[0], &frames[1], NULL, NULL, redrawn);
+        zg_gauge_frame(&gauge, &frames[0], nullptr, farther);
+        zg_gauge_pair(&gauge, &frames[0], &frames[1], nullptr, nullptr, redrawn);
         zg_gauge_resampled(&gauge, &frames[0], &frames[1], resampled);
         job->floors->fields[field].fullness = farther->fullness;
         job->floors->fields[field].coarseness = resampled->churn / farther->grain;

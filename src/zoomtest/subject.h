@@ -13,8 +13,8 @@ enum { ZG_MAX_ZOOM_FRAMES = 100000 };
 
 typedef struct {
     zg_frame_source source;
-    const char *name, *unit; /* of the pixel size; NULL if it is only relative */
-    const char *cannot_pan;  /* the reason, or NULL */
+    const char *name, *unit; /* of the pixel size; nullptr if it is only relative */
+    const char *cannot_pan;  /* the reason, or nullptr */
     bool nearest;            /* it draws pixels with hard edges */
 
     /* Finished frames: `draw` goes by the index alone, and gives ZG_ERR_NOT_FOUND past the last. */
@@ -28,7 +28,7 @@ typedef struct {
 
     const zg_scene *scene; /* if it is one */
     zg_renderer *renderer;
-    void (*close)(void *user); /* may be NULL */
+    void (*close)(void *user); /* may be nullptr */
 } zg_subject;
 
 /* Close the subject even after a failure. `scene` is resolved, and outlasts it. */

@@ -28,7 +28,7 @@ static zg_status draw_file(void *user, const zg_frame_request *frame, uint8_t *r
 static int64_t number_of(const zg_numbered *names, const char *name) {
     int folder = zg_numbered_folder_length(names);
     size_t start = strlen(names->before + folder);
-    int64_t number = strlen(name) > start ? strtoll(name + start, NULL, 10) : -1;
+    int64_t number = strlen(name) > start ? strtoll(name + start, nullptr, 10) : -1;
     char path[PATH_MAX];
     zg_numbered_path(names, number, path);
     return number >= 0 && !strcmp(path + folder, name) ? number : -1;
@@ -44,7 +44,7 @@ static zg_status count_files(files *self, const char *pattern, int *count, zg_er
         return zg_fail(err, ZG_ERR_NOT_FOUND, "cannot read %s: %s", pattern, strerror(errno));
     int64_t found = 0, last = -1;
     self->first = INT64_MAX;
-    for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
+    for (const struct dirent *entry = nullptr; (entry = readdir(folder));) {
         int64_t number = number_of(&self->names, entry->d_name);
         found += number >= 0;
         self->first = number >= 0 ? ZG_MIN(self->first, number) : self->first;
@@ -79,7 +79,7 @@ static zg_status open_files(const char *pattern, zg_subject *subject, zg_error *
     char path[PATH_MAX];
     int size[2] = {0, 0};
     zg_numbered_path(&self->names, self->first, path);
-    ZG_TRY(zg_picture_read(path, size, NULL, err));
+    ZG_TRY(zg_picture_read(path, size, nullptr, err));
     subject->source.width = size[0];
     subject->source.height = size[1];
     return ZG_OK;
@@ -95,7 +95,7 @@ typedef struct {
 
 static void stop_video(video *self) {
     if (self->running)
-        (void)zg_ffmpeg_finish(&self->ffmpeg, ZG_ERR_CANCELLED, NULL);
+        (void)zg_ffmpeg_finish(&self->ffmpeg, ZG_ERR_CANCELLED, nullptr);
     self->running = false;
 }
 
@@ -110,7 +110,7 @@ static zg_status start_video(video *self, zg_error *err) {
     const char *const arguments[] = {
         "-xerror", "-protocol_whitelist", "file", "-r", "1", "-i", self->address, "-map", "0:v:0",
         "-sws_flags", "bicubic+accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24",
-        "-c:v", "ppm", "-f", "image2pipe", "pipe:1", NULL};
+        "-c:v", "ppm", "-f", "image2pipe", "pipe:1", nullptr};
     // clang-format on
     stop_video(self);
     ZG_TRY(zg_ffmpeg_start(arguments, &self->ffmpeg, err));
@@ -129,12 +129,12 @@ static zg_status receive(video *self, void *bytes, size_t size, zg_error *err) {
 }
 
 static zg_status receive_header(video *self, zg_error *err) {
-    char header[64] = "", *end = NULL;
+    char header[64] = "", *end = nullptr;
     for (size_t used = 0, lines = 0; lines < 3 && used + 1 < sizeof header; used++) {
         ZG_TRY(receive(self, header + used, 1, err));
         lines += header[used] == '\n';
     }
-    long width = strtol(header + 2, &end, 10), height = strtol(end, NULL, 10);
+    long width = strtol(header + 2, &end, 10), height = strtol(end, nullptr, 10);
     if (width < 1 || height < 1 || width > ZG_MAX_DECODED_PIXELS / height)
         return zg_fail(err, ZG_ERR_LIMIT, "a video of %ldx%ld is past the limit of %d pixels",
                        width, height, ZG_MAX_DECODED_PIXELS);

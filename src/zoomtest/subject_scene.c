@@ -55,7 +55,7 @@ static const zg_scene *frame_of(state *self, const zg_scene *scene,
 static zg_status draw(void *user, const zg_frame_request *request, uint8_t *rgb, zg_error *err) {
     state *self = user;
     zg_frame_request drawn = *request;
-    drawn.layer = request->layer == ANNOTATIONS ? NULL : request->layer;
+    drawn.layer = request->layer == ANNOTATIONS ? nullptr : request->layer;
     const zg_scene *frame = frame_of(self, self->scene, &drawn);
     if (request->layer == ANNOTATIONS)
         memset(rgb, 0, (size_t)request->width * (size_t)request->height * 3);
@@ -76,7 +76,7 @@ static zg_status draw_patch(void *user, const zg_frame_request *request, uint8_t
 
 static zg_status finish_note(zg_status status, zg_json_writer *out, char *json, size_t capacity,
                              zg_error *err) {
-    char *text = NULL;
+    char *text = nullptr;
     if (status != ZG_OK) {
         json_object_put(out->root);
         return status;
@@ -101,7 +101,7 @@ static zg_status put_internals(const state *self, int index, zg_json_writer *out
         first_of_kind &= !other->visible || other->kind != layer->kind;
     const char *name = first_of_kind ? "" : layer->name;
     bool is_marks = layer->kind == ZG_LAYER_MARKS;
-    zg_overlay_internals marks = {0};
+    zg_overlay_internals marks = {};
     if (is_marks) {
         ZG_TRY(zg_overlay_inspect(self->renderer, &self->frame, index, &marks, err));
         put_rounded(out, name, "keep fraction", marks.keep);
@@ -139,13 +139,13 @@ static void put_image_stages(const zg_layer *layer, const zg_layer_pick *pick, z
                              char writer[WRITER_SIZE]) {
     json_object *list = zg_json_put(out, out->root, "position", json_object_new_array());
     for (int axis = 0; axis < 3; axis++)
-        zg_json_put_number(out, list, NULL, round(pick->position[axis] * 1e4) / 1e4);
+        zg_json_put_number(out, list, nullptr, round(pick->position[axis] * 1e4) / 1e4);
     put_rounded(out, "", "level", pick->mix.level + pick->mix.coarse_weight);
     list = zg_json_put(out, out->root, "value", json_object_new_array());
     for (int i = 0; i < pick->value_count; i++)
-        zg_json_put_number(out, list, NULL, pick->values[i]);
+        zg_json_put_number(out, list, nullptr, pick->values[i]);
     if (layer->kind == ZG_LAYER_LABELS)
-        zg_json_put_text(out, list, NULL, zg_label_id_text(layer, pick->id, writer));
+        zg_json_put_text(out, list, nullptr, zg_label_id_text(layer, pick->id, writer));
     snprintf(writer, WRITER_SIZE, "brick %" PRId64 ", %" PRId64 ", %" PRId64 " of level %d of %s",
              pick->brick[0], pick->brick[1], pick->brick[2], pick->mix.level, layer->name);
 }
@@ -159,13 +159,13 @@ static void name_mark(json_object *mark, char name[WRITER_SIZE]) {
 
 static zg_status put_mark_stage(const state *self, int column, int row, double surface,
                                 zg_json_writer *out, char writer[WRITER_SIZE], zg_error *err) {
-    json_object *marks = NULL;
+    json_object *marks = nullptr;
     ZG_TRY(zg_overlay_pick(self->renderer, &self->frame, column, row, surface, &marks, err));
     json_object *list = zg_json_put(out, out->root, "marks", json_object_new_array());
     for (size_t i = 0; i < zg_json_count(marks) && i < MOST_TRACED_MARKS; i++) {
         char name[WRITER_SIZE];
         name_mark(zg_json_at(marks, i), name);
-        zg_json_put_text(out, list, NULL, name);
+        zg_json_put_text(out, list, nullptr, name);
     }
     if (zg_json_count(marks) > 0)
         name_mark(zg_json_at(marks, 0), writer);
@@ -257,7 +257,8 @@ zg_status zg_subject_of_scene(const zg_scene *scene, zg_renderer *renderer, zg_c
                                         draw,  self->suspects, self->layers,   internals,
                                         trace, draw_patch};
     subject->close = close_state;
-    subject->cannot_pan = camera->fov > 0 ? "Under perspective a pan is not a plain shift." : NULL;
+    subject->cannot_pan =
+        camera->fov > 0 ? "Under perspective a pan is not a plain shift." : nullptr;
     zg_patch_sizes(scene, subject);
     return ZG_OK;
 }

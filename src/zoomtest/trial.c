@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 const char *const zg_instrument_names[] = {"pop",    "floors", "freeze", "pan",
-                                           "ladder", "look",   NULL};
+                                           "ladder", "look",   nullptr};
 
 zg_frame_request zg_trial_request(const zg_trial *trial, int frame) {
     return (zg_frame_request){.index = frame,
@@ -27,7 +27,7 @@ const char *zg_region_name(const zg_trial *trial, int region, char text[ZG_REGIO
 /* The pop metric always runs: the others start from what it finds. */
 static void choose_instruments(zg_trial *trial) {
     const zg_subject *subject = &trial->subject;
-    const char *finished = subject->finished ? "Finished frames cannot be drawn again." : NULL;
+    const char *finished = subject->finished ? "Finished frames cannot be drawn again." : nullptr;
     trial->skipped[ZG_PAN] = finished ? finished : subject->cannot_pan;
     if (zg_count_names(subject->source.suspects) == 0)
         trial->skipped[ZG_FREEZE] = finished ? finished : "The renderer names no suspects.";
@@ -57,7 +57,7 @@ static zg_status measure_zoom(zg_trial *trial, zg_error *err) {
         .may_end = subject->finished && !subject->frame_count,
         .parallel = subject->parallel,
         .with_internals = true,
-        .floors = trial->skipped[ZG_FLOORS] ? NULL : &floors,
+        .floors = trial->skipped[ZG_FLOORS] ? nullptr : &floors,
         .churn_map = &trial->churn_map,
         .meter = &trial->meter,
         .cancel = trial->cancel};
@@ -111,5 +111,5 @@ void zg_trial_close(zg_trial *trial) {
         free(owned[i]);
     if (trial->subject.close)
         trial->subject.close(trial->subject.source.user);
-    *trial = (zg_trial){.pool = NULL};
+    *trial = (zg_trial){.pool = nullptr};
 }

@@ -33,7 +33,7 @@ typedef struct {
 } zg_outlier;
 
 typedef struct {
-    const char *suspect;      /* NULL for the zoom as it is */
+    const char *suspect;      /* nullptr for the zoom as it is */
     double churn, most_churn; /* mean and greatest */
     double most_tone;
     double value; /* of the outlier's measure, at its worst pair */
@@ -51,11 +51,11 @@ typedef struct {
     /* After a failure: */
     zg_pan_layer *layers;
     int layer_count;
-    const char *layer;      /* the first that differs when drawn alone, or NULL */
+    const char *layer;      /* the first that differs when drawn alone, or nullptr */
     int pixel[2];           /* a differing one, before the pan */
     uint8_t colors[2][3];   /* before and after the pan, as are the traces */
-    json_object *traces[2]; /* may be NULL */
-    const char *stage;      /* the first member in which they differ, or NULL */
+    json_object *traces[2]; /* may be nullptr */
+    const char *stage;      /* the first member in which they differ, or nullptr */
 } zg_pan_result;
 
 /* How far a stored level's picture lies from that of the next finer one. */
@@ -73,7 +73,7 @@ enum { ZG_PANS = 3, ZG_SHEET_FRAMES = 4, ZG_MAX_SHEETS = 7, ZG_MAX_SHIFTS = 64 }
 
 /* Pictures are JPEG. */
 typedef struct {
-    const zg_outlier *about; /* NULL for a calm stretch */
+    const zg_outlier *about; /* nullptr for a calm stretch */
     int pair, first, count;
     zg_encoded frames[ZG_SHEET_FRAMES], details[ZG_SHEET_FRAMES]; /* `details` may be empty */
     zg_rect detail;
@@ -102,7 +102,7 @@ typedef struct {
     const zg_cancel *cancel;
 
     /* Found: */
-    const char *skipped[ZG_INSTRUMENTS]; /* why an instrument did not run, or NULL */
+    const char *skipped[ZG_INSTRUMENTS]; /* why an instrument did not run, or nullptr */
     zg_gauge gauge;
     zg_series series;
     zg_plane churn_map;   /* summed over the pairs */
@@ -164,7 +164,7 @@ double zg_measure_of(const zg_step *step, zg_measure measure, int region);
 /* The spike rule, for one of `count` values. `*usual` is the median of its neighbours. */
 bool zg_stands_out(const double *values, int count, int at, double *usual);
 
-/* The one in which most pixels differ; NULL if none do. */
+/* The one in which most pixels differ; nullptr if none do. */
 const zg_pan_result *zg_worst_pan(const zg_trial *trial);
 
 typedef struct {

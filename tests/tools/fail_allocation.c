@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <json-c/json.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,12 +15,12 @@ void *__libc_memalign(size_t alignment, size_t size);
 
 static atomic_long made;
 static long doomed = -1;
-static _Thread_local int parsing __attribute__((tls_model("initial-exec")));
+static thread_local int parsing __attribute__((tls_model("initial-exec")));
 
 /* Runs after the constructors of the other libraries, which cannot report a failure. */
 __attribute__((constructor)) static void start(void) {
     const char *text = getenv("FAIL_ALLOCATION");
-    doomed = text ? strtol(text, NULL, 10) : -1;
+    doomed = text ? strtol(text, nullptr, 10) : -1;
     made = 0;
 }
 
@@ -34,7 +33,7 @@ __attribute__((destructor)) static void report(void) {
  * and it is that reservation which fails here. */
 #define PARSE_SAFELY(function, ...)                                                                \
     parsing++;                                                                                     \
-    json_object *parsed = ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))(__VA_ARGS__);      \
+    json_object *parsed = ((typeof(function) *)dlsym(RTLD_NEXT, #function))(__VA_ARGS__);          \
     parsing--;                                                                                     \
     return parsed
 
@@ -55,19 +54,19 @@ static bool fails(void) {
 }
 
 void *malloc(size_t size) {
-    return fails() ? NULL : __libc_malloc(size);
+    return fails() ? nullptr : __libc_malloc(size);
 }
 
 void *calloc(size_t count, size_t size) {
-    return fails() ? NULL : __libc_calloc(count, size);
+    return fails() ? nullptr : __libc_calloc(count, size);
 }
 
 void *realloc(void *memory, size_t size) {
-    return fails() ? NULL : __libc_realloc(memory, size);
+    return fails() ? nullptr : __libc_realloc(memory, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size) {
-    return fails() ? NULL : __libc_memalign(alignment, size);
+    return fails() ? nullptr : __libc_memalign(alignment, size);
 }
 
 int posix_memalign(void **memory, size_t alignment, size_t size) {

@@ -21,7 +21,7 @@ static int fails(const char *call) {
 
 static void note(const char *call, size_t amount) {
     const char *path = getenv("DISGUISE_LOG");
-    FILE *log = path ? fopen(path, "a") : NULL;
+    FILE *log = path ? fopen(path, "a") : nullptr;
     if (log) {
         fprintf(log, "%s %zu\n", call, amount);
         fclose(log);
@@ -43,9 +43,9 @@ static cl_int describe(cl_device_id device, cl_device_info what, size_t size, vo
     if (value && what == CL_DEVICE_MAX_CLOCK_FREQUENCY)
         *(cl_uint *)value = 1000;
     if (value && what == CL_DEVICE_MAX_COMPUTE_UNITS)
-        *(cl_uint *)value = units ? (cl_uint)strtoul(units, NULL, 10) : 100;
+        *(cl_uint *)value = units ? (cl_uint)strtoul(units, nullptr, 10) : 100;
     if (value && what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && buffer)
-        *(cl_ulong *)value = strtoull(buffer, NULL, 10);
+        *(cl_ulong *)value = strtoull(buffer, nullptr, 10);
     return code;
 }
 
@@ -53,7 +53,7 @@ static cl_program from_source(cl_context context, cl_uint count, const char **te
                               const size_t *lengths, cl_int *code) {
     static const char *broken = "#error the disguise broke this";
     note("compile", count);
-    return fails("build") ? real->clCreateProgramWithSource(context, 1, &broken, NULL, code)
+    return fails("build") ? real->clCreateProgramWithSource(context, 1, &broken, nullptr, code)
                           : real->clCreateProgramWithSource(context, count, texts, lengths, code);
 }
 

@@ -35,8 +35,8 @@ typedef struct {
     size_t count, size;
 } box;
 
-static zg_status place(void *context, size_t position, const zg_chunk *chunk, zg_error *err) {
-    (void)err;
+static zg_status place(void *context, size_t position, const zg_chunk *chunk,
+                       [[maybe_unused]] zg_error *err) {
     const box *part = context;
     int64_t cell[ZG_MAX_RANK];
     for (int axis = 0; axis < part->info->rank; axis++)
@@ -48,8 +48,8 @@ static zg_status place(void *context, size_t position, const zg_chunk *chunk, zg
 
 static zg_status plan(const zg_array_info *info, const char *text, box *part, zg_error *err) {
     size_t width = zg_dtype_size(info->dtype);
-    *part = (box){{NULL, info->rank, width, part->shape, part->stride}, info, .count = 1, width};
-    int64_t grid[ZG_MAX_RANK], cell[ZG_MAX_RANK] = {0};
+    *part = (box){{nullptr, info->rank, width, part->shape, part->stride}, info, .count = 1, width};
+    int64_t grid[ZG_MAX_RANK], cell[ZG_MAX_RANK] = {};
     for (int axis = 0; axis < info->rank; axis++) {
         int64_t start = text ? strtoll(text + (axis > 0), (char **)&text, 10) : 0;
         int64_t stop = text ? strtoll(text + 1, (char **)&text, 10) : info->shape[axis];
@@ -72,7 +72,7 @@ static zg_status plan(const zg_array_info *info, const char *text, box *part, zg
 
 static zg_status read_once(zg_array *array, box *part, const options *given, const zg_io *io,
                            zg_error *err) {
-    zg_buffer out = {0};
+    zg_buffer out = {};
     if (!given->discard)
         ZG_TRY(zg_buffer_reserve(&out, part->size, err));
     part->region.data = out.data;
@@ -91,7 +91,7 @@ static zg_status read_array(zg_array *array, const options *given, const zg_io *
     if (status == ZG_OK && given->fork) {
         fflush(stdout);
         if (fork() > 0)
-            wait(NULL);
+            wait(nullptr);
         status = read_once(array, &part, given, io, err);
     }
     for (int run = 0; status == ZG_OK && run < given->runs; run++) {
@@ -105,7 +105,7 @@ static zg_status read_array(zg_array *array, const options *given, const zg_io *
 }
 
 static zg_status list_children(zg_zarr *zarr, const char *path, const zg_io *io, zg_error *err) {
-    zg_names names = {0};
+    zg_names names = {};
     zg_status status = zg_zarr_children(zarr, path, io, &names, err);
     for (size_t i = 0; i < names.count; i++)
         puts(names.items[i]);
@@ -116,7 +116,7 @@ static zg_status list_children(zg_zarr *zarr, const char *path, const zg_io *io,
 static options parse_options(int argc, char **argv) {
     options given = {.threads = 2, .buffer_bytes = 256 << 20};
     for (int option; (option = getopt(argc, argv, "t:m:b:r:kfl")) != -1;) {
-        long number = optarg ? strtol(optarg, NULL, 10) : 0;
+        long number = optarg ? strtol(optarg, nullptr, 10) : 0;
         given.threads = option == 't' ? (int)number : given.threads;
         given.buffer_bytes = option == 'm' ? (size_t)number : given.buffer_bytes;
         given.box = option == 'b' ? optarg : given.box;
@@ -132,10 +132,10 @@ int main(int argc, char **argv) {
     options given = parse_options(argc, argv);
     if (argc - optind != 2)
         return 2;
-    zg_counters counters = {0};
+    zg_counters counters = {};
     zg_io io = {.counters = &counters, .buffer_bytes = given.buffer_bytes};
-    zg_zarr *zarr = NULL;
-    zg_array *array = NULL;
+    zg_zarr *zarr = nullptr;
+    zg_array *array = nullptr;
     zg_error err;
     bool done = zg_pool_open(given.threads, &io.pool, &err) == ZG_OK &&
                 zg_zarr_open(argv[optind], &io, &zarr, &err) == ZG_OK &&

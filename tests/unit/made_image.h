@@ -21,7 +21,7 @@ typedef struct made_image made_image;
 struct made_image {
     zg_image *image;
     double (*value)(const made_image *made, int level, const int64_t *at);
-    /* May be NULL. Can fail the read, or hold it up. */
+    /* May be nullptr. Can fail the read, or hold it up. */
     zg_status (*before_chunk)(made_image *made, const zg_chunk_index *chunk, zg_error *err);
     unsigned absent_percent;
     bool transposed; /* chunks come with their first axis fastest */
@@ -64,7 +64,7 @@ static inline bool is_absent(const made_image *made, int level, const int64_t *c
 /* What a reader should see. */
 static inline double voxel_of(const made_image *made, int level, const int64_t *at) {
     const zg_level *array = &made->image->levels[level];
-    int64_t chunk[ZG_MAX_RANK] = {0};
+    int64_t chunk[ZG_MAX_RANK] = {};
     for (int axis = 0; axis < made->image->rank && made->absent_percent; axis++)
         chunk[axis] = at[axis] / array->chunk[axis];
     return is_absent(made, level, chunk) ? array->fill : made->value(made, level, at);
@@ -95,8 +95,8 @@ typedef struct {
     const zg_io *io;
 } made_read;
 
-static inline zg_status make_chunk(void *context, size_t task, int worker, zg_error *err) {
-    (void)worker;
+static inline zg_status make_chunk(void *context, size_t task, [[maybe_unused]] int worker,
+                                   zg_error *err) {
     const made_read *job = context;
     made_image *made = job->made;
     size_t position = made->backwards ? job->batch->count - 1 - task : task;
@@ -109,13 +109,13 @@ static inline zg_status make_chunk(void *context, size_t task, int worker, zg_er
     int rank = made->image->rank;
     zg_region held = zg_region_of_chunk(made->image, job->level, index);
     zg_chunk chunk = {.absent = is_absent(made, job->level, index->at)};
-    int64_t count = 1, element = (int64_t)zg_dtype_size(array->dtype), at[ZG_MAX_RANK] = {0};
+    int64_t count = 1, element = (int64_t)zg_dtype_size(array->dtype), at[ZG_MAX_RANK] = {};
     for (int i = 0; i < rank && !chunk.absent; i++) {
         int axis = made->transposed ? i : rank - 1 - i;
         chunk.stride[axis] = count;
         count *= held.size[axis];
     }
-    char *data = count > 0 ? malloc((size_t)(count * element)) : NULL;
+    char *data = count > 0 ? malloc((size_t)(count * element)) : nullptr;
     if (!data)
         return zg_out_of_memory(err);
     do {

@@ -18,9 +18,9 @@ typedef struct {
 static int set_up(void **state) {
     bench *test = calloc(1, sizeof *test);
     *state = test;
-    return !test || zg_cache_open(128 << 20, &test->cache, NULL) ||
-           zg_pool_open(3, &test->io.pool, NULL) ||
-           zg_chunk_cache_open(16 << 20, &test->io.chunks, NULL);
+    return !test || zg_cache_open(128 << 20, &test->cache, nullptr) ||
+           zg_pool_open(3, &test->io.pool, nullptr) ||
+           zg_chunk_cache_open(16 << 20, &test->io.chunks, nullptr);
 }
 
 static int tear_down(void **state) {
@@ -34,13 +34,14 @@ static int tear_down(void **state) {
 }
 
 static zg_brick_key first_key(bench *test, bool labels, int flat, int reach) {
-    zg_brick_key key = {0};
-    assert_ok(zg_cache_grid(test->cache, test->made.image, labels, flat, reach, &key.grid, NULL));
+    zg_brick_key key = {};
+    assert_ok(
+        zg_cache_grid(test->cache, test->made.image, labels, flat, reach, &key.grid, nullptr));
     return key;
 }
 
 static void load_listed(bench *test) {
-    assert_ok(zg_cache_load(test->cache, test->keys, test->count, test->slots, &test->io, NULL));
+    assert_ok(zg_cache_load(test->cache, test->keys, test->count, test->slots, &test->io, nullptr));
     for (size_t i = 0; i < test->count; i++)
         assert_true(
             holds_source(&test->made, &test->keys[i], slot_at(test->cache, test->slots[i]), 1));
@@ -62,7 +63,7 @@ static void any_type_axis_order_and_chunking_loads_exactly(void **state) {
     for (uint64_t seed = 0; seed < 154; seed++) {
         uint64_t random = seed;
         const char *axes = orders[seed % ZG_COUNT(orders)];
-        int64_t shape[ZG_MAX_RANK] = {0}, chunk[ZG_MAX_RANK] = {0};
+        int64_t shape[ZG_MAX_RANK] = {}, chunk[ZG_MAX_RANK] = {};
         for (size_t axis = 0; axes[axis]; axis++) {
             int64_t longest = axes[axis] < 'x' ? 3 : strchr(axes, 'z') ? 45 : 300;
             shape[axis] = random_in(&random, 1, longest);
@@ -86,7 +87,7 @@ static void any_type_axis_order_and_chunking_loads_exactly(void **state) {
 /* The extremes of the slot's voxels from 4 * block + `from` to 4 * block + `to`. */
 static void block_extremes(const zg_slot *slot, const int64_t block[3], int from, int to,
                            double ends[2]) {
-    int64_t size[3] = {to - from + 1, to - from + 1, to - from + 1}, step[3] = {0};
+    int64_t size[3] = {to - from + 1, to - from + 1, to - from + 1}, step[3] = {};
     ends[0] = INFINITY;
     ends[1] = -INFINITY;
     do {
@@ -105,7 +106,7 @@ static uint32_t bounds_word(const zg_slot *slot, const int64_t block[3]) {
 
 /* Bounds may be wider than the voxels by `slack` times the brick's greatest magnitude. */
 static void check_bounds(const zg_slot *slot, double slack) {
-    int64_t blocks[3] = {slot->blocks[0], slot->blocks[1], slot->blocks[2]}, block[3] = {0};
+    int64_t blocks[3] = {slot->blocks[0], slot->blocks[1], slot->blocks[2]}, block[3] = {};
     double low = INFINITY, high = -INFINITY, ends[2];
     double room = slack * fmaxf(fabsf(slot->low), fabsf(slot->high));
     do {
@@ -161,7 +162,7 @@ static void label_bounds_mark_the_blocks_that_hold_a_label(void **state) {
         test->made.user = (double[]){0, 1, ldexp(1, 8 * (int)zg_dtype_size(type) - 2)};
         load_level(test, first_key(test, true, -1, 1));
         const zg_slot *slot = slot_at(test->cache, test->slots[0]);
-        int64_t blocks[3] = {slot->blocks[0], slot->blocks[1], slot->blocks[2]}, block[3] = {0};
+        int64_t blocks[3] = {slot->blocks[0], slot->blocks[1], slot->blocks[2]}, block[3] = {};
         do {
             double ends[2];
             block_extremes(slot, block, 0, 3, ends);
@@ -174,8 +175,7 @@ static void label_bounds_mark_the_blocks_that_hold_a_label(void **state) {
     }
 }
 
-static double constant(const made_image *made, int level, const int64_t *at) {
-    (void)at;
+static double constant(const made_image *made, int level, [[maybe_unused]] const int64_t *at) {
     return made->image->levels[level].fill;
 }
 
@@ -196,7 +196,7 @@ static void constant_and_absent_bricks_take_only_a_header(void **state) {
         zg_cache_unpin(test->cache, test->slots, test->count, true);
         zg_brick_key key = first_key(test, true, -1, 0);
         test->count = 1;
-        assert_ok(zg_cache_load(test->cache, &key, 1, test->slots, &test->io, NULL));
+        assert_ok(zg_cache_load(test->cache, &key, 1, test->slots, &test->io, nullptr));
         assert_memory_equal(slot_at(test->cache, test->slots[0])->id, ((int[]){0xfffd, 0}), 8);
         start_over(test);
     }
@@ -246,5 +246,5 @@ int main(void) {
         TEST(the_next_plane_or_pass_reads_no_chunk_again),
         TEST(very_many_chunks_are_read_in_parts),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -52,15 +52,14 @@ static void check_cell_fits(const zg_grid *grid, int level, int i, int64_t cell)
                 (double)(corner + axis->slot));
 }
 
-static void no_sample_leaves_its_slot(void **state) {
-    (void)state;
+static void no_sample_leaves_its_slot([[maybe_unused]] void **state) {
     for (uint64_t seed = 0; seed < 1500; seed++) {
         uint64_t random = seed;
         made_image made;
         make_pyramid(&made, &random, seed % 3 ? LIST(300, 900, 3000) : LIST(1e4, 1e6, 2e9));
-        zg_grid *grid = NULL;
+        zg_grid *grid = nullptr;
         int flat = (int)random_in(&random, -3, 2), reach = (int)random_in(&random, 0, 3);
-        assert_ok(zg_grid_open(made.image, false, ZG_MAX(flat, -1), reach, &grid, NULL));
+        assert_ok(zg_grid_open(made.image, false, ZG_MAX(flat, -1), reach, &grid, nullptr));
         for (int level = 0; level < grid->image->level_count; level++)
             for (int i = 0; i < (flat < 0 ? 3 : 2); i++) {
                 const zg_grid_axis *axis = &grid->levels[level].axes[i];
@@ -92,13 +91,13 @@ static zg_table random_table(const zg_grid *grid, uint64_t *random, int32_t *slo
     return table;
 }
 
-/* The table's entry for a cell, or NULL if the table leaves the cell out. */
+/* The table's entry for a cell, or nullptr if the table leaves the cell out. */
 static const int32_t *entry_of(const zg_table *table, const int64_t cell[3]) {
     int64_t at[3];
     for (int i = 0; i < 3; i++) {
         at[i] = cell[i] / table->grid->levels[table->level].axes[i].span - table->first[i];
         if (at[i] < 0 || at[i] >= table->count[i])
-            return NULL;
+            return nullptr;
     }
     return &table->slots[(at[2] * table->count[1] + at[1]) * table->count[0] + at[0]];
 }
@@ -117,7 +116,7 @@ static bool owns(const zg_brick_key *key, const int64_t cell[3]) {
  */
 static void check_sample(const made_image *made, const zg_brick_key *key, const zg_slot *slot,
                          const int64_t cell[3], uint64_t *random) {
-    int64_t at[3] = {0}, u[3] = {0};
+    int64_t at[3] = {}, u[3] = {};
     for (int i = 0; i < (key->grid->flat_axis < 0 ? 3 : 2); i++) {
         const zg_level *level = &made->image->levels[key->level];
         int axis = made->image->space_axis[key->grid->space[i]];
@@ -148,8 +147,7 @@ static size_t choose_keys(const zg_table *table, uint64_t *random, zg_brick_key 
     return count;
 }
 
-static void each_cell_shows_the_finest_loaded_brick_that_owns_it(void **state) {
-    (void)state;
+static void each_cell_shows_the_finest_loaded_brick_that_owns_it([[maybe_unused]] void **state) {
     static zg_brick_key keys[ROOM];
     static int32_t slots[ROOM], entries[ROOM];
     const int64_t *sizes[] = {LIST(3, 40, 900), LIST(5, 700, 20), LIST(600, 9, 9),
@@ -158,17 +156,17 @@ static void each_cell_shows_the_finest_loaded_brick_that_owns_it(void **state) {
         uint64_t random = seed;
         made_image made;
         make_pyramid(&made, &random, sizes[seed % 4]);
-        zg_cache *cache = NULL;
-        const zg_grid *grid = NULL;
+        zg_cache *cache = nullptr;
+        const zg_grid *grid = nullptr;
         int flat = (int)random_in(&random, -4, 2);
-        assert_ok(zg_cache_open(64 << 20, &cache, NULL));
-        assert_ok(zg_cache_grid(cache, made.image, false, ZG_MAX(flat, -1), 0, &grid, NULL));
+        assert_ok(zg_cache_open(64 << 20, &cache, nullptr));
+        assert_ok(zg_cache_grid(cache, made.image, false, ZG_MAX(flat, -1), 0, &grid, nullptr));
         zg_table table = random_table(grid, &random, entries);
         size_t count = choose_keys(&table, &random, keys);
-        assert_ok(zg_cache_load(cache, keys, count, slots, &(zg_io){0}, NULL));
+        assert_ok(zg_cache_load(cache, keys, count, slots, &(zg_io){}, nullptr));
         for (size_t i = 0; i < count; i++)
             zg_table_paint(&table, keys[i].level, keys[i].brick, slots[i]);
-        int64_t cell[3] = {0};
+        int64_t cell[3] = {};
         do {
             const int32_t *entry = entry_of(&table, cell);
             size_t finest = count;
@@ -184,8 +182,8 @@ static void each_cell_shows_the_finest_loaded_brick_that_owns_it(void **state) {
     }
 }
 
-static void light_sheet_spans_double_and_the_last_brick_owns_the_tail(void **state) {
-    (void)state;
+static void
+light_sheet_spans_double_and_the_last_brick_owns_the_tail([[maybe_unused]] void **state) {
     static const int64_t rows[] = {389, 194, 96, 47, 23}, columns[] = {610, 305, 152, 76, 38};
     made_image made;
     make_image(&made, "zyx", ZG_UINT16, LIST(76, 389, 610), LIST(1, 389, 610));
@@ -199,8 +197,8 @@ static void light_sheet_spans_double_and_the_last_brick_owns_the_tail(void **sta
             level->shift[axis] = (level->scale[axis] - 1) / 2;
         }
     }
-    zg_grid *grid = NULL;
-    assert_ok(zg_grid_open(made.image, true, -1, 0, &grid, NULL));
+    zg_grid *grid = nullptr;
+    assert_ok(zg_grid_open(made.image, true, -1, 0, &grid, nullptr));
     for (int level = 0; level < 5; level++) {
         for (int i = 0; i < 3; i++) {
             assert_int_equal(grid->levels[level].axes[i].span, i == ZG_Z ? 1 : 1 << level);
@@ -214,8 +212,8 @@ static void light_sheet_spans_double_and_the_last_brick_owns_the_tail(void **sta
     zg_image_close(&made.image);
 }
 
-static void thin_volumes_get_thin_slots_and_cropped_levels_cover_less(void **state) {
-    (void)state;
+static void
+thin_volumes_get_thin_slots_and_cropped_levels_cover_less([[maybe_unused]] void **state) {
     made_image made;
     make_image(&made, "zyx", ZG_UINT16, LIST(3, 100, 100), LIST(3, 100, 100));
     zg_level *level = add_level(&made);
@@ -223,8 +221,8 @@ static void thin_volumes_get_thin_slots_and_cropped_levels_cover_less(void **sta
     level->shape[1] = 20;
     level->shape[2] = 47;
     level->shift[2] = 6.5;
-    zg_grid *grid = NULL;
-    assert_ok(zg_grid_open(made.image, false, -1, 0, &grid, NULL));
+    zg_grid *grid = nullptr;
+    assert_ok(zg_grid_open(made.image, false, -1, 0, &grid, nullptr));
     assert_int_equal(grid->levels[0].axes[ZG_Z].slot, 5);
     zg_box cover = {{5.5, -0.5, -0.5}, {99.5, 39, 2.5}};
     for (int i = 1; i < grid->image->level_count; i++)
@@ -233,11 +231,10 @@ static void thin_volumes_get_thin_slots_and_cropped_levels_cover_less(void **sta
     zg_image_close(&made.image);
 }
 
-static void an_axis_too_long_for_the_kernels_is_refused(void **state) {
-    (void)state;
+static void an_axis_too_long_for_the_kernels_is_refused([[maybe_unused]] void **state) {
     made_image made;
     make_image(&made, "yx", ZG_UINT8, LIST(4, INT64_C(1) << 40), LIST(4, 64));
-    zg_grid *grid = NULL;
+    zg_grid *grid = nullptr;
     zg_error err;
     assert_int_equal(zg_grid_open(made.image, false, ZG_Z, 0, &grid, &err), ZG_ERR_LIMIT);
     assert_non_null(strstr(err.message, "axis 'x'"));
@@ -252,5 +249,5 @@ int main(void) {
         cmocka_unit_test(thin_volumes_get_thin_slots_and_cropped_levels_cover_less),
         cmocka_unit_test(an_axis_too_long_for_the_kernels_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

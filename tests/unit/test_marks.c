@@ -12,15 +12,14 @@
 #include "marks/number.h"
 #include "marks/set.h"
 
-static void numbers_round_as_strtod_does(void **state) {
-    (void)state;
+static void numbers_round_as_strtod_does([[maybe_unused]] void **state) {
     for (uint64_t seed = 1; seed < 200000; seed++) {
         uint64_t random = zg_mix64(seed);
         double exact = ldexp((double)(random >> 11), (int)(random % 120) - 110), read = 0;
         char text[64];
         int length = snprintf(text, sizeof text, "%.*g", 1 + (int)(seed % 21), exact);
         assert_true(zg_read_number(text, (size_t)length, '.', &read));
-        if (read != strtod(text, NULL))
+        if (read != strtod(text, nullptr))
             fail_msg("%s was read as %.17g", text, read);
     }
 }
@@ -49,8 +48,7 @@ static void numbers_have_their_forms(void **state) {
     }
 }
 
-static void keep_fraction_is_the_mean_weight(void **state) {
-    (void)state;
+static void keep_fraction_is_the_mean_weight([[maybe_unused]] void **state) {
     for (int step = 0; step <= 40; step++) {
         float threshold = ZG_KEEP_ALL * (float)step / 40;
         double sum = 0;
@@ -72,9 +70,9 @@ static void coincident_marks_have_ranks_of_their_own(void **state) {
     static float x[COUNT] = {1e12F}, y[COUNT];
     const zg_mark_column columns[] = {{.name = "x", .dtype = ZG_FLOAT32, .data = x},
                                       {.name = "y", .dtype = ZG_FLOAT32, .data = y}};
-    zg_marks *marks = NULL;
+    zg_marks *marks = nullptr;
     (void)state;
-    assert_int_equal(zg_marks_from_columns(columns, 2, COUNT, &(zg_io){0}, &marks, NULL), ZG_OK);
+    assert_int_equal(zg_marks_from_columns(columns, 2, COUNT, &(zg_io){}, &marks, nullptr), ZG_OK);
     int low = 0;
     for (int i = 0; i < COUNT; i++)
         low += marks->index.ranks[i] < ZG_RANKS / 4;
@@ -92,23 +90,23 @@ typedef struct {
 /* Draws "marks" about the origin, picks the middle, and closes the engine. */
 static result look_at(zg_engine *engine, const char *pixel_size) {
     result seen;
-    zg_scene *scene = NULL;
+    zg_scene *scene = nullptr;
     const char *options[][2] = {
         {"size", "21x21"}, {"center", "x=0,y=0"}, {"pixel-size", pixel_size}};
-    assert_int_equal(zg_scene_open(engine, "marks", &scene, NULL), ZG_OK);
+    assert_int_equal(zg_scene_open(engine, "marks", &scene, nullptr), ZG_OK);
     for (size_t i = 0; i < ZG_COUNT(options); i++)
-        assert_int_equal(zg_scene_set(scene, options[i][0], options[i][1], NULL), ZG_OK);
-    assert_int_equal(zg_render(scene, (uint8_t *)seen.rgb, NULL, NULL), ZG_OK);
-    assert_int_equal(zg_pick(scene, SIDE / 2, SIDE / 2, &seen.pick, NULL), ZG_OK);
+        assert_int_equal(zg_scene_set(scene, options[i][0], options[i][1], nullptr), ZG_OK);
+    assert_int_equal(zg_render(scene, (uint8_t *)seen.rgb, nullptr, nullptr), ZG_OK);
+    assert_int_equal(zg_pick(scene, SIDE / 2, SIDE / 2, &seen.pick, nullptr), ZG_OK);
     zg_scene_close(&scene);
     zg_engine_close(&engine);
     return seen;
 }
 
 static zg_engine *new_engine(void) {
-    zg_engine *engine = NULL;
-    assert_int_equal(zg_engine_open(&engine, NULL), ZG_OK);
-    assert_int_equal(zg_engine_set(engine, "device", "cpu", NULL), ZG_OK);
+    zg_engine *engine = nullptr;
+    assert_int_equal(zg_engine_open(&engine, nullptr), ZG_OK);
+    assert_int_equal(zg_engine_set(engine, "device", "cpu", nullptr), ZG_OK);
     return engine;
 }
 
@@ -119,15 +117,16 @@ static void arrays_become_a_source(void **state) {
         uint64_t id;
     } rows[] = {{-8, 0, -1, 0, 1}, {8, 0, 0, 1, UINT64_MAX}};
     static const char *const kinds[] = {"root", "tip"};
-    const zg_mark_column columns[] = {{"x", ZG_FLOAT32, &rows->x, sizeof *rows, NULL, 0},
-                                      {"y", ZG_FLOAT32, &rows->y, sizeof *rows, NULL, 0},
-                                      {"parent", ZG_INT8, &rows->parent, sizeof *rows, NULL, 0},
+    const zg_mark_column columns[] = {{"x", ZG_FLOAT32, &rows->x, sizeof *rows, nullptr, 0},
+                                      {"y", ZG_FLOAT32, &rows->y, sizeof *rows, nullptr, 0},
+                                      {"parent", ZG_INT8, &rows->parent, sizeof *rows, nullptr, 0},
                                       {"kind", ZG_INT8, &rows->kind, sizeof *rows, kinds, 2},
-                                      {"id", ZG_UINT64, &rows->id, sizeof *rows, NULL, 0}};
+                                      {"id", ZG_UINT64, &rows->id, sizeof *rows, nullptr, 0}};
     zg_engine *engine = new_engine();
     (void)state;
-    assert_int_equal(zg_engine_add_marks(engine, "marks", columns + 1, 4, 2, NULL), ZG_ERR_USAGE);
-    assert_int_equal(zg_engine_add_marks(engine, "marks", columns, 5, 2, NULL), ZG_OK);
+    assert_int_equal(zg_engine_add_marks(engine, "marks", columns + 1, 4, 2, nullptr),
+                     ZG_ERR_USAGE);
+    assert_int_equal(zg_engine_add_marks(engine, "marks", columns, 5, 2, nullptr), ZG_OK);
     result seen = look_at(engine, "1");
     assert_true(seen.rgb[10][10][0] > 200 && seen.rgb[5][10][0] == 0);
     assert_non_null(strstr(seen.pick, "\"tip\""));
@@ -135,15 +134,15 @@ static void arrays_become_a_source(void **state) {
     zg_free(seen.pick);
 }
 
-static void two_discs(void *user, const double low[2], const double high[2], double rank_limit,
+static void two_discs([[maybe_unused]] void *user, [[maybe_unused]] const double low[2],
+                      [[maybe_unused]] const double high[2], [[maybe_unused]] double rank_limit,
                       zg_mark_emit *emit, void *sink) {
-    (void)user, (void)low, (void)high, (void)rank_limit;
     emit(sink, &(zg_mark){.radius = {3}, .color = {{1, 0, 0}}, .rank = 0.5F, .id = 77});
     emit(sink, &(zg_mark){.radius = {5}, .color = {{0, 0, 1}}, .rank = 0.5F, .id = 11});
 }
 
-static void even_tone(void *user, double x, double y, double size, zg_mark_tone *tone) {
-    (void)user, (void)x, (void)y, (void)size;
+static void even_tone([[maybe_unused]] void *user, [[maybe_unused]] double x,
+                      [[maybe_unused]] double y, [[maybe_unused]] double size, zg_mark_tone *tone) {
     *tone = (zg_mark_tone){.ground = {0, 1, 0}, .ink = {1, 0, 0}, .rate = 1};
 }
 
@@ -165,9 +164,9 @@ static void generator_hands_off_to_its_tone(void **state) {
     (void)state;
     for (int far = 0; far < 2; far++) {
         zg_engine *engine = new_engine();
-        assert_int_equal(zg_engine_add_mark_generator(engine, "marks", &generator, NULL), ZG_OK);
+        assert_int_equal(zg_engine_add_mark_generator(engine, "marks", &generator, nullptr), ZG_OK);
         seen[far] = look_at(engine, far ? "100" : "1");
-        assert_true((strstr(seen[far].pick, "\"77\"") == NULL) == far);
+        assert_true((strstr(seen[far].pick, "\"77\"") == nullptr) == far);
         zg_free(seen[far].pick);
     }
     assert_memory_equal(seen[0].rgb[10][10], "\xff\0\0", 3);
@@ -185,5 +184,5 @@ int main(void) {
                                        cmocka_unit_test(coincident_marks_have_ranks_of_their_own),
                                        cmocka_unit_test(arrays_become_a_source),
                                        cmocka_unit_test(generator_hands_off_to_its_tone)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

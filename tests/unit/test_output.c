@@ -21,13 +21,11 @@
 
 static char folder[] = "/tmp/ziggurat-output-XXXXXX";
 
-static int enter_folder(void **state) {
-    (void)state;
+static int enter_folder([[maybe_unused]] void **state) {
     return !mkdtemp(folder) || chdir(folder) != 0;
 }
 
-static int leave_folder(void **state) {
-    (void)state;
+static int leave_folder([[maybe_unused]] void **state) {
     return rmdir(folder);
 }
 
@@ -55,9 +53,10 @@ static uint8_t *make_picture(int width, int height, int noisy_rows) {
 static int round_trip_error(const char *path, int width, int height, int noisy_rows, int quality) {
     uint8_t *rgb = make_picture(width, height, noisy_rows),
             *back = make_picture(width, height, height);
-    assert_int_equal(zg_picture_write(path, &(zg_picture){rgb, width, height}, quality, NULL, NULL),
-                     ZG_OK);
-    assert_int_equal(zg_picture_read(path, (int[]){width, height}, back, NULL), ZG_OK);
+    assert_int_equal(
+        zg_picture_write(path, &(zg_picture){rgb, width, height}, quality, nullptr, nullptr),
+        ZG_OK);
+    assert_int_equal(zg_picture_read(path, (int[]){width, height}, back, nullptr), ZG_OK);
     int most = 0;
     for (int i = 0; i < width * height * 3; i++)
         most = ZG_MAX(most, abs(rgb[i] - back[i]));
@@ -67,8 +66,7 @@ static int round_trip_error(const char *path, int width, int height, int noisy_r
     return most;
 }
 
-static void pictures_come_back_across_their_strips(void **state) {
-    (void)state;
+static void pictures_come_back_across_their_strips([[maybe_unused]] void **state) {
     static const int sizes[][2] = {{1, 1}, {1, 700}, {333, 64}, {333, 65}, {1001, 703}, {65500, 3}};
     for (size_t i = 0; i < ZG_COUNT(sizes); i++) {
         int width = sizes[i][0], height = sizes[i][1];
@@ -78,18 +76,18 @@ static void pictures_come_back_across_their_strips(void **state) {
     }
 }
 
-static void bytes_do_not_depend_on_the_threads(void **state) {
-    (void)state;
+static void bytes_do_not_depend_on_the_threads([[maybe_unused]] void **state) {
     uint8_t *rgb = make_picture(700, 900, 200);
     zg_picture picture = {rgb, 700, 900};
-    zg_pool *pool = NULL;
-    assert_int_equal(zg_pool_open(5, &pool, NULL), ZG_OK);
+    zg_pool *pool = nullptr;
+    assert_int_equal(zg_pool_open(5, &pool, nullptr), ZG_OK);
     for (int quality = 0; quality <= 90; quality += 45) {
         zg_encoded encoded[2];
         for (int i = 0; i < 2; i++)
             assert_int_equal(
-                quality ? zg_jpeg_encode(&picture, quality, i ? pool : NULL, &encoded[i], NULL)
-                        : zg_png_encode(&picture, i ? pool : NULL, &encoded[i], NULL),
+                quality
+                    ? zg_jpeg_encode(&picture, quality, i ? pool : nullptr, &encoded[i], nullptr)
+                    : zg_png_encode(&picture, i ? pool : nullptr, &encoded[i], nullptr),
                 ZG_OK);
         assert_int_equal(encoded[0].size, encoded[1].size);
         assert_memory_equal(encoded[0].data, encoded[1].data, encoded[0].size);
@@ -100,12 +98,11 @@ static void bytes_do_not_depend_on_the_threads(void **state) {
     free(rgb);
 }
 
-static void a_failed_write_keeps_the_earlier_file(void **state) {
-    (void)state;
+static void a_failed_write_keeps_the_earlier_file([[maybe_unused]] void **state) {
     struct rlimit before;
     struct stat file;
     zg_error err;
-    assert_int_equal(zg_file_write("kept", "old", 3, NULL), ZG_OK);
+    assert_int_equal(zg_file_write("kept", "old", 3, nullptr), ZG_OK);
     signal(SIGXFSZ, SIG_IGN);
     getrlimit(RLIMIT_FSIZE, &before);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){5, before.rlim_max});
@@ -118,20 +115,18 @@ static void a_failed_write_keeps_the_earlier_file(void **state) {
     unlink("kept");
 }
 
-static void replacing_keeps_links_and_permissions(void **state) {
-    (void)state;
+static void replacing_keeps_links_and_permissions([[maybe_unused]] void **state) {
     struct stat file;
-    assert_int_equal(zg_file_write("private", "old", 3, NULL), ZG_OK);
+    assert_int_equal(zg_file_write("private", "old", 3, nullptr), ZG_OK);
     assert_true(chmod("private", 0600) == 0 && symlink("private", "link") == 0);
-    assert_int_equal(zg_file_write("link", "newer", 5, NULL), ZG_OK);
+    assert_int_equal(zg_file_write("link", "newer", 5, nullptr), ZG_OK);
     assert_true(lstat("link", &file) == 0 && S_ISLNK(file.st_mode));
     assert_true(stat("private", &file) == 0 && file.st_size == 5 && (file.st_mode & 0777) == 0600);
     unlink("link");
     unlink("private");
 }
 
-static void lengths_take_the_unit_that_suits_them(void **state) {
-    (void)state;
+static void lengths_take_the_unit_that_suits_them([[maybe_unused]] void **state) {
     static const struct {
         double most;
         const char *unit;
@@ -148,8 +143,7 @@ static void lengths_take_the_unit_that_suits_them(void **state) {
     }
 }
 
-static void times_keep_one_form_through_a_series(void **state) {
-    (void)state;
+static void times_keep_one_form_through_a_series([[maybe_unused]] void **state) {
     static const struct {
         double time, step, last;
         const char *unit, *text;

@@ -18,8 +18,7 @@ static zg_status parse(const char *text, const char *unit, double **times, zg_er
     return status;
 }
 
-static void every_form_gives_the_same_times(void **state) {
-    (void)state;
+static void every_form_gives_the_same_times([[maybe_unused]] void **state) {
     static const char *const forms[] = {
         "0\n1.5\n90\n",
         "\xef\xbb\xbf 0\r\n\r\n1.5 \r\n9e1",
@@ -40,8 +39,8 @@ static void every_form_gives_the_same_times(void **state) {
         "2024-12-31T23:59:00Z\n2024-12-31 23:59:01.5\n2025-01-01T01:00:30+01:00\n",
     };
     for (size_t i = 0; i < ZG_COUNT(forms); i++) {
-        double *times = NULL;
-        zg_error err = {0};
+        double *times = nullptr;
+        zg_error err = {};
         if (parse(forms[i], "second", &times, &err) != ZG_OK)
             fail_msg("form %zu: %s", i, err.message);
         else if (times[0] != 0 || times[1] != 1.5 || times[2] != 90)
@@ -50,19 +49,17 @@ static void every_form_gives_the_same_times(void **state) {
     }
 }
 
-static void times_are_in_the_axis_unit(void **state) {
-    (void)state;
-    double *times = NULL;
-    assert_int_equal(parse("seconds\n0\n30\n90\n", "minute", &times, NULL), ZG_OK);
+static void times_are_in_the_axis_unit([[maybe_unused]] void **state) {
+    double *times = nullptr;
+    assert_int_equal(parse("seconds\n0\n30\n90\n", "minute", &times, nullptr), ZG_OK);
     assert_true(times[2] == 1.5);
     free(times);
-    assert_int_equal(parse("0\n30\n90\n", "minute", &times, NULL), ZG_OK);
+    assert_int_equal(parse("0\n30\n90\n", "minute", &times, nullptr), ZG_OK);
     assert_true(times[2] == 90);
     free(times);
 }
 
-static void faults_are_named(void **state) {
-    (void)state;
+static void faults_are_named([[maybe_unused]] void **state) {
     static const char *const cases[][2] = {
         {"", "0 times"},
         {"0\n1\n", "2 times, but the image has 3"},
@@ -77,8 +74,8 @@ static void faults_are_named(void **state) {
         {"start time,end time\n0,1\n1,2\n2,3\n", "line 2 has several values"},
     };
     for (size_t i = 0; i < ZG_COUNT(cases); i++) {
-        double *times = NULL;
-        zg_error err = {0};
+        double *times = nullptr;
+        zg_error err = {};
         assert_int_equal(parse(cases[i][0], "second", &times, &err), ZG_ERR_FORMAT);
         if (!strstr(err.message, cases[i][1]))
             fail_msg("case %zu: %s", i, err.message);
@@ -91,5 +88,5 @@ int main(void) {
         cmocka_unit_test(times_are_in_the_axis_unit),
         cmocka_unit_test(faults_are_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

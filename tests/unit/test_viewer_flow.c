@@ -24,8 +24,8 @@ typedef struct {
 static outcome drag(conditions given) {
     const double pixels = 1920 * 1080;
     client_link link = link_new();
-    frame_pace pace = {0};
-    outcome result = {0};
+    frame_pace pace = {};
+    outcome result = {};
     double answers[LINK_WINDOW], now = given.round_trip, wire_free = 0;
     link_sent(&link, 20, 0);
     link_acknowledged(&link, now);
@@ -52,8 +52,7 @@ static outcome drag(conditions given) {
     return result;
 }
 
-static void a_fast_link_gets_every_frame_at_full_size(void **state) {
-    (void)state;
+static void a_fast_link_gets_every_frame_at_full_size([[maybe_unused]] void **state) {
     /* Distance alone costs neither frames nor size. */
     const double round_trips[] = {0.0002, 0.03, 0.15};
     for (int i = 0; i < 3; i++) {
@@ -62,28 +61,24 @@ static void a_fast_link_gets_every_frame_at_full_size(void **state) {
     }
 }
 
-static void a_slow_link_gets_smaller_frames_and_no_queue(void **state) {
-    (void)state;
+static void a_slow_link_gets_smaller_frames_and_no_queue([[maybe_unused]] void **state) {
     outcome got = drag((conditions){1e6, 0.08, 3e-9});
     assert_true(got.rate > 25 && got.divisor > 3);
     assert_true(got.queued < 0.04);
 }
 
-static void a_crawling_link_loses_frames_but_has_no_queue(void **state) {
-    (void)state;
+static void a_crawling_link_loses_frames_but_has_no_queue([[maybe_unused]] void **state) {
     outcome got = drag((conditions){5e4, 0.08, 3e-9});
     assert_true(got.rate > 2 && got.divisor < 7);
     assert_true(got.queued < 0.04);
 }
 
-static void slow_drawing_shrinks_frames_no_more_than_it_must(void **state) {
-    (void)state;
+static void slow_drawing_shrinks_frames_no_more_than_it_must([[maybe_unused]] void **state) {
     outcome got = drag((conditions){100e6, 0.0002, 4 / (70.0 * 1920 * 1080)});
     assert_true(got.rate > 59 && got.divisor >= 2 && got.divisor <= 2.5);
 }
 
-static void a_stray_acknowledgement_changes_nothing(void **state) {
-    (void)state;
+static void a_stray_acknowledgement_changes_nothing([[maybe_unused]] void **state) {
     client_link link = link_new();
     link_acknowledged(&link, 1);
     for (int i = 0; i < LINK_WINDOW; i++) {
@@ -100,5 +95,5 @@ int main(void) {
         cmocka_unit_test(a_crawling_link_loses_frames_but_has_no_queue),
         cmocka_unit_test(slow_drawing_shrinks_frames_no_more_than_it_must),
         cmocka_unit_test(a_stray_acknowledgement_changes_nothing)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -73,8 +73,7 @@ static zg_status draw(void *user, const zg_frame_request *frame, uint8_t *rgb, z
 }
 
 static zg_status draw_patch(void *user, const zg_frame_request *frame, uint8_t *rgb,
-                            zg_error *err) {
-    (void)err;
+                            [[maybe_unused]] zg_error *err) {
     fault planted = *(fault *)user;
     double size = frame->pixel_size, tone = 100 + 20 * size;
     tone += planted == LADDER_KINK   ? 3 * (size > 0.5)
@@ -85,16 +84,14 @@ static zg_status draw_patch(void *user, const zg_frame_request *frame, uint8_t *
     return ZG_OK;
 }
 
-static zg_status internals(void *user, const zg_frame_request *frame, char *json, size_t capacity,
-                           zg_error *err) {
-    (void)user, (void)err;
+static zg_status internals([[maybe_unused]] void *user, const zg_frame_request *frame, char *json,
+                           size_t capacity, [[maybe_unused]] zg_error *err) {
     snprintf(json, capacity, "{\"level\": %d, \"<b>\": \"<i>\"}", level_of(frame));
     return ZG_OK;
 }
 
 static zg_status trace(void *user, const zg_frame_request *frame, int column, int row, char *json,
-                       size_t capacity, zg_error *err) {
-    (void)err;
+                       size_t capacity, [[maybe_unused]] zg_error *err) {
     snprintf(json, capacity, "{\"position\": %f, \"speck\": %d, \"writer\": \"speck %d\"}",
              world(frame, 0, column), speck(*(fault *)user, frame, column, row), column);
     return ZG_OK;
@@ -109,24 +106,24 @@ typedef struct {
 } bench;
 
 static zg_status run(bench *self, fault planted, zg_cancel *cancel) {
-    static const char *const suspects[] = {"level choice", "specks", NULL};
-    static const char *const layers[] = {"ground", "specks", NULL};
+    static const char *const suspects[] = {"level choice", "specks", nullptr};
+    static const char *const layers[] = {"ground", "specks", nullptr};
     zg_frame_source source = {&self->planted, WIDTH,  HEIGHT,    1,     draw,
                               suspects,       layers, internals, trace, draw_patch};
     self->planted = planted;
-    assert_int_equal(zg_zoomtest_open_source(self->engine, &source, &self->test, NULL), ZG_OK);
-    assert_int_equal(zg_zoomtest_set(self->test, "zoom-to", "0.3", NULL), ZG_OK);
-    assert_int_equal(zg_zoomtest_set(self->test, "frames", "26", NULL), ZG_OK);
-    ZG_TRY(zg_zoomtest_run(self->test, NULL, NULL, cancel, &self->err));
-    char *json = NULL;
-    assert_int_equal(zg_zoomtest_json(self->test, &json, NULL), ZG_OK);
-    assert_int_equal(zg_json_parse(json, strlen(json), &self->report, NULL), ZG_OK);
+    assert_int_equal(zg_zoomtest_open_source(self->engine, &source, &self->test, nullptr), ZG_OK);
+    assert_int_equal(zg_zoomtest_set(self->test, "zoom-to", "0.3", nullptr), ZG_OK);
+    assert_int_equal(zg_zoomtest_set(self->test, "frames", "26", nullptr), ZG_OK);
+    ZG_TRY(zg_zoomtest_run(self->test, nullptr, nullptr, cancel, &self->err));
+    char *json = nullptr;
+    assert_int_equal(zg_zoomtest_json(self->test, &json, nullptr), ZG_OK);
+    assert_int_equal(zg_json_parse(json, strlen(json), &self->report, nullptr), ZG_OK);
     zg_free(json);
     return ZG_OK;
 }
 
 static void expect(const bench *self, const char *pointer, const char *text) {
-    json_object *value = NULL;
+    json_object *value = nullptr;
     assert_int_equal(json_pointer_get(self->report, pointer, &value), 0);
     assert_string_equal(value ? json_object_get_string(value) : "null", text);
 }
@@ -141,11 +138,11 @@ static void expect_only(const bench *self, const char *instrument) {
 
 static void a_sound_renderer_passes_all_six(void **state) {
     bench *self = *state;
-    assert_int_equal(run(self, NO_FAULT, NULL), ZG_OK);
+    assert_int_equal(run(self, NO_FAULT, nullptr), ZG_OK);
     assert_true(zg_zoomtest_passed(self->test));
     expect(self, "/skipped", "{ }");
-    char *html = NULL;
-    assert_int_equal(zg_zoomtest_html(self->test, &html, NULL), ZG_OK);
+    char *html = nullptr;
+    assert_int_equal(zg_zoomtest_html(self->test, &html, nullptr), ZG_OK);
     assert_non_null(strstr(html, "level 1 to 0"));
     assert_non_null(strstr(html, "<dt>&#60;b&#62;<dd>&#60;i&#62;"));
     zg_free(html);
@@ -153,7 +150,7 @@ static void a_sound_renderer_passes_all_six(void **state) {
 
 static void a_hard_switch_is_laid_to_the_level_choice(void **state) {
     bench *self = *state;
-    assert_int_equal(run(self, HARD_SWITCH, NULL), ZG_OK);
+    assert_int_equal(run(self, HARD_SWITCH, nullptr), ZG_OK);
     expect_only(self, "pop");
     expect(self, "/spikes", "[ 10 ]");
     expect(self, "/freeze/1/guilty", "true");
@@ -163,7 +160,7 @@ static void a_hard_switch_is_laid_to_the_level_choice(void **state) {
 
 static void boiling_is_laid_to_its_layer(void **state) {
     bench *self = *state;
-    assert_int_equal(run(self, RESEEDED, NULL), ZG_OK);
+    assert_int_equal(run(self, RESEEDED, nullptr), ZG_OK);
     assert_non_null(
         strstr(zg_zoomtest_verdict(self->test), "Boiling from frame 0 to 25 in row 1, column 1"));
     expect(self, "/freeze/1/guilty", "false");
@@ -172,7 +169,7 @@ static void boiling_is_laid_to_its_layer(void **state) {
 
 static void dither_on_the_screen_is_traced(void **state) {
     bench *self = *state;
-    assert_int_equal(run(self, SCREEN_DITHER, NULL), ZG_OK);
+    assert_int_equal(run(self, SCREEN_DITHER, nullptr), ZG_OK);
     expect_only(self, "pan");
     expect(self, "/pan/0/layers/ground", "0");
     expect(self, "/pan/0/layer", "specks");
@@ -183,21 +180,21 @@ static void dither_on_the_screen_is_traced(void **state) {
 
 static void the_ladder_finds_a_kink(void **state) {
     bench *self = *state;
-    assert_int_equal(run(self, LADDER_KINK, NULL), ZG_OK);
+    assert_int_equal(run(self, LADDER_KINK, nullptr), ZG_OK);
     expect_only(self, "ladder");
     expect(self, "/ladder/kink", "36");
 }
 
 static void the_ladder_finds_a_turn(void **state) {
     bench *self = *state;
-    assert_int_equal(run(self, LADDER_HUMP, NULL), ZG_OK);
+    assert_int_equal(run(self, LADDER_HUMP, nullptr), ZG_OK);
     expect_only(self, "ladder");
     expect(self, "/ladder/kink", "null");
 }
 
 static void a_renderer_s_failure_comes_back(void **state) {
     bench *self = *state;
-    assert_int_equal(run(self, BROKEN, NULL), ZG_ERR_DEVICE);
+    assert_int_equal(run(self, BROKEN, nullptr), ZG_ERR_DEVICE);
     assert_string_equal(self->err.message, "the lens fell off");
     assert_false(zg_zoomtest_passed(self->test));
 }
@@ -211,21 +208,22 @@ static void a_scene_names_the_brick_and_the_mark_that_wrote_a_pixel(void **state
     bench *self = *state;
     const double x = 7, y = 9;
     const zg_mark_column columns[] = {{"x", ZG_FLOAT64, .data = &x}, {"y", ZG_FLOAT64, .data = &y}};
-    zg_scene *scene = NULL;
-    zg_renderer *renderer = NULL;
+    zg_scene *scene = nullptr;
+    zg_renderer *renderer = nullptr;
     zg_subject subject;
     char text[4096];
-    assert_int_equal(zg_engine_add_marks(self->engine, "spot", columns, 2, 1, NULL), ZG_OK);
-    assert_int_equal(zg_scene_open(self->engine, "demo:organoid", &scene, NULL), ZG_OK);
+    assert_int_equal(zg_engine_add_marks(self->engine, "spot", columns, 2, 1, nullptr), ZG_OK);
+    assert_int_equal(zg_scene_open(self->engine, "demo:organoid", &scene, nullptr), ZG_OK);
     const char *view =
         "{\"size\": [9, 9], \"center\": \"x=7,y=9\", \"window\": [0, 9], \"marks\": \"spot\"}";
-    assert_int_equal(zg_scene_update(scene, view, NULL), ZG_OK);
-    assert_int_equal(zg_scene_prepare(scene, NULL, &renderer, NULL), ZG_OK);
-    assert_int_equal(zg_subject_of_scene(scene, renderer, NULL, &subject, NULL), ZG_OK);
+    assert_int_equal(zg_scene_update(scene, view, nullptr), ZG_OK);
+    assert_int_equal(zg_scene_prepare(scene, nullptr, &renderer, nullptr), ZG_OK);
+    assert_int_equal(zg_subject_of_scene(scene, renderer, nullptr, &subject, nullptr), ZG_OK);
     const zg_frame_source *source = &subject.source;
     for (int layer = 0; layer < 2; layer++) {
         zg_frame_request frame = {0, 9, 9, 0.1, .layer = source->layers[layer]};
-        assert_int_equal(source->trace(source->user, &frame, 4, 4, text, sizeof text, NULL), ZG_OK);
+        assert_int_equal(source->trace(source->user, &frame, 4, 4, text, sizeof text, nullptr),
+                         ZG_OK);
         assert_non_null(
             strstr(text, layer ? "\"writer\": \"row 0 of spot" : "\"writer\": \"brick 0, 0, "));
     }
@@ -235,7 +233,7 @@ static void a_scene_names_the_brick_and_the_mark_that_wrote_a_pixel(void **state
 
 static int open_bench(void **state) {
     bench *self = *state = test_calloc(1, sizeof *self);
-    return zg_engine_open(&self->engine, NULL) != ZG_OK;
+    return zg_engine_open(&self->engine, nullptr) != ZG_OK;
 }
 
 static int close_bench(void **state) {
@@ -260,5 +258,5 @@ int main(void) {
         TEST(a_renderer_s_failure_comes_back),
         TEST(a_run_can_be_cancelled),
         TEST(a_scene_names_the_brick_and_the_mark_that_wrote_a_pixel)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
