@@ -72,17 +72,33 @@ ZG_VECTORISED static void encode_floats(zg_slot *slot, const float *restrict lea
     }
 }
 
+/* From the block in the middle of each octant. It only guides the choice of what to test. */
+static int usual_bounds(zg_slot *slot) {
+    uint32_t least = 0, greatest = GREATEST_CODE;
+    for (int octant = 0; octant < 8; octant++) {
+        int index = 0;
+        for (int axis = 2; axis >= 0; axis--)
+            index =
+                index * slot->blocks[axis] + slot->blocks[axis] * (octant >> axis & 1 ? 3 : 1) / 4;
+        least = ZG_MAX(least, bounds_of(slot)[index] & GREATEST_CODE);
+        greatest = ZG_MIN(greatest, bounds_of(slot)[index] >> 16);
+    }
+    return (int)(least | greatest << 16);
+}
+
 void zg_bound_image(zg_slot *slot) {
     float least[MOST_BLOCKS * MOST_BLOCKS * MOST_BLOCKS], greatest[ZG_COUNT(least)];
     if (slot->stored == ZG_STORED_F32) {
         find_extremes_f32(slot, least, greatest);
         encode_floats(slot, least, greatest);
-        return;
+    } else {
+        (slot->stored == ZG_STORED_U8 ? find_extremes_u8 : find_extremes_u16)(slot, least,
+                                                                              greatest);
+        uint32_t *words = bounds_of(slot);
+        for (int i = 0, count = block_count(slot); i < count; i++)
+            words[i] = (uint32_t)(int)least[i] | (uint32_t)(int)greatest[i] << 16;
     }
-    (slot->stored == ZG_STORED_U8 ? find_extremes_u8 : find_extremes_u16)(slot, least, greatest);
-    uint32_t *words = bounds_of(slot);
-    for (int i = 0, count = block_count(slot); i < count; i++)
-        words[i] = (uint32_t)(int)least[i] | (uint32_t)(int)greatest[i] << 16;
+    slot->usual_bounds = usual_bounds(slot);
 }
 
 // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)

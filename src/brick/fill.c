@@ -102,13 +102,6 @@ ZG_VECTORISED static void flip_top_bits(void *voxels, size_t count, size_t eleme
             ((uint16_t *)voxels)[i] ^= 0x8000U;
 }
 
-ZG_VECTORISED static bool any_nan(const float *voxels, size_t count) {
-    int any = 0;
-    for (size_t i = 0; i < count; i++)
-        any |= isnan(voxels[i]);
-    return any != 0;
-}
-
 void zg_slot_make_uniform(const zg_slot_layout *layout, zg_slot *header, zg_dtype type,
                           const void *value) {
     header->stored = ZG_STORED_UNIFORM;
@@ -120,7 +113,6 @@ void zg_slot_make_uniform(const zg_slot_layout *layout, zg_slot *header, zg_dtyp
     }
     zg_row_to_floats(type, value, 0, 1, &header->low);
     header->high = header->low -= header->bias;
-    header->has_nan = isnan(header->low) != 0;
 }
 
 void zg_slot_finish(const zg_slot_layout *layout, zg_slot *slot, const zg_slot_box *filled) {
@@ -134,8 +126,6 @@ void zg_slot_finish(const zg_slot_layout *layout, zg_slot *slot, const zg_slot_b
     }
     if (layout->flipped)
         flip_top_bits(voxels, layout->voxels, layout->element);
-    if (layout->stored == ZG_STORED_F32)
-        slot->has_nan = any_nan((const float *)voxels, layout->voxels);
     slot->low = -INFINITY; /* tiles keep these: nothing skips them */
     slot->high = INFINITY;
     if (layout->bounds_at && layout->labels)

@@ -101,11 +101,11 @@ ZG_INLINE void add_colors(const zg_walk *walk, const zg_run *run, int channel,
 ZG_INLINE void pass_through(const zg_walk *walk, vf *glow, vf *weights, vf start, zg_veil veil) {
     vf clear[ZG_RUN_ROOM + 1] = {glow[ZG_PICTURE_CLEAR]};
     ZG_EACH_SAMPLE (i) {
-        vm open = le(splat(ZG_OPAQUE), clear[i]);
-        clear[i + 1] = choose(open, vfma(-clear[i], weights[i], clear[i]), clear[i]);
-        weights[i] = choose(open, clear[i] * weights[i], splat(0));
+        clear[i + 1] = vfma(-clear[i], weights[i], clear[i]);
+        weights[i] = choose(le(splat(ZG_OPAQUE), clear[i]), clear[i] * weights[i], splat(0));
     }
-    glow[ZG_PICTURE_CLEAR] = clear[ZG_RUN_ROOM];
+    glow[ZG_PICTURE_CLEAR] =
+        choose(le(splat(ZG_OPAQUE), clear[ZG_RUN_ROOM]), clear[ZG_RUN_ROOM], splat(0));
     if (has_surface(walk))
         ZG_EACH_SAMPLE (i) {
             vm in_front = le(start + ((float)i - 0.5f), veil.place);
@@ -122,9 +122,14 @@ ZG_INLINE void pass_through(const zg_walk *walk, vf *glow, vf *weights, vf start
         }
 }
 
+ZG_INLINE bool is_cut_short(const zg_run *run, const zg_samples *samples) {
+    return any_lane(run->lanes &
+                    (lt(run->first - 0.5f, samples->near) | lt(samples->far, run->last + 0.5f)));
+}
+
 /* The share of its light that each sample absorbs. The series saves a logarithm and a power. */
 ZG_INLINE void find_absorbed(const zg_haze *haze, const zg_run *run, const zg_samples *samples,
-                             vf length, vf *absorbed) {
+                             vf length, bool near_ends, vf *absorbed) {
     ZG_PLAN const float *series = haze->look->series;
     ZG_EACH_SAMPLE (i) {
         vf sum = splat(series[ZG_SERIES_TERMS - 1]);
@@ -132,8 +137,7 @@ ZG_INLINE void find_absorbed(const zg_haze *haze, const zg_run *run, const zg_sa
             sum = vfma(sum, haze->opacity[i], splat(series[ZG_SERIES_TERMS - 2 - n]));
         absorbed[i] = choose(haze->shows[i], sum * haze->opacity[i], splat(0));
     }
-    vm cut_short = lt(run->first - 0.5f, samples->near) | lt(samples->far, run->last + 0.5f);
-    if (series[0] != 0 && !any_lane(run->lanes & cut_short))
+    if (series[0] != 0 && !(near_ends && is_cut_short(run, samples)))
         return;
     vf halvings[ZG_RUN_ROOM];
     find_halvings(haze, run, samples, length, halvings);
@@ -146,10 +150,11 @@ ZG_INLINE void add_lone_channel(const zg_walk *walk, zg_run *span, vf *glow, vf 
                                 zg_veil veil, bool simple) {
     zg_samples samples;
     zg_set runs = sample_span(walk, span, search_for(ZG_STEP_COMPOSITE, 0), &samples, simple);
+    bool near_ends = is_cut_short(span, &samples);
     for (zg_run run; take_run(walk, span, &runs, &run);) {
         zg_haze haze = haze_of(walk, &run, 0, &samples);
         vf weights[ZG_RUN_ROOM];
-        find_absorbed(&haze, &run, &samples, length, weights);
+        find_absorbed(&haze, &run, &samples, length, near_ends, weights);
         pass_through(walk, glow, weights, run.start, veil);
         add_colors(walk, &run, 0, &samples, weights, glow, 0, simple);
         if (ZG_SPAN_RUNS > 1 &&

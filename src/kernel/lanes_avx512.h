@@ -12,6 +12,9 @@ ZG_INLINE vm lt(vf a, vf b) {
 ZG_INLINE vm le(vf a, vf b) {
     return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
 }
+ZG_INLINE vm lt_int(vi a, vi b) {
+    return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b);
+}
 ZG_INLINE vm same(vi a, vi b) {
     return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
 }

@@ -2,6 +2,7 @@
 #ifndef ZG_KERNEL_LANES_CPU_H
 #define ZG_KERNEL_LANES_CPU_H
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 

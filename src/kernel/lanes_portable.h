@@ -10,6 +10,9 @@ ZG_INLINE vm lt(vf a, vf b) {
 ZG_INLINE vm le(vf a, vf b) {
     return a <= b;
 }
+ZG_INLINE vm lt_int(vi a, vi b) {
+    return a < b;
+}
 ZG_INLINE vm same(vi a, vi b) {
     return a == b;
 }

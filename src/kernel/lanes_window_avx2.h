@@ -11,7 +11,10 @@ typedef struct {
 } zg_deal;
 
 ZG_INLINE zg_deal deal_of(vi along, vi across, [[maybe_unused]] int width) {
-    return (zg_deal){(along >> ZG_FIXED_BITS) * 0x02020202 + 0x03020100, across};
+    __m256i firsts = _mm256_setr_epi32(0, 0x04040404, 0x08080808, 0x0c0c0c0c, 0, 0x04040404,
+                                       0x08080808, 0x0c0c0c0c);
+    vi column = (vi)_mm256_shuffle_epi8((__m256i)(along >> ZG_FIXED_BITS), firsts);
+    return (zg_deal){column + column + 0x03020100, across};
 }
 
 ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, [[maybe_unused]] int width, int rows,

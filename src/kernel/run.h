@@ -12,6 +12,9 @@ typedef struct {
     vm lanes;       /* those that have samples in this one */
     vf start;       /* the number of its first sample */
     vf first, last; /* each lane's own part of it */
+    /* From a lane's first sample in the span to `start`, and to its last. Both count from INT_MIN,
+     * so that one signed comparison tests both ends. */
+    vi into, length;
     int count;
     int sheet; /* of its first sample */
     int at;    /* a run's first bit in a set, and its first value among the span's */
@@ -31,7 +34,7 @@ ZG_INLINE zg_run before_spans(const zg_walk *walk, int runs) {
     const zg_bundle *bundle = walk->bundle;
     int count = run_length(walk) * runs, sheet = bundle->lead - count;
     vf start = (float)sheet - bundle->skew;
-    zg_run span = {bundle->lanes, bundle->lanes, start, start, start, count, sheet, 0};
+    zg_run span = {.going = bundle->lanes, .start = start, .count = count, .sheet = sheet};
     return span;
 }
 
@@ -39,6 +42,8 @@ ZG_INLINE bool next_span(const zg_walk *walk, zg_run *span) {
     span->sheet += span->count;
     span->start += (float)span->count;
     place_run(walk, span);
+    span->into = to_int(span->start - span->first) ^ INT_MIN;
+    span->length = to_int(span->last - span->first + 1.0f) ^ INT_MIN;
     return span->sheet < walk->bundle->trail && any_lane(span->going);
 }
 
@@ -64,6 +69,7 @@ ZG_INLINE bool take_run(const zg_walk *walk, const zg_run *span, zg_set *runs, z
         int later = run->at / ZG_RUN_ROOM * run->count;
         run->sheet += later;
         run->start += (float)later;
+        run->into += later;
         run->going = span->lanes;
         place_run(walk, run);
     }
@@ -71,10 +77,12 @@ ZG_INLINE bool take_run(const zg_walk *walk, const zg_run *span, zg_set *runs, z
     return true;
 }
 
+/* Of a run that has been taken from a span. */
 ZG_INLINE vm has_sample(const zg_run *run, int i) {
-    vf from = choose(run->lanes, run->first - run->start, splat(INFINITY));
-    vm begun = ZG_LANES == 1 ? run->lanes : le(from, splat((float)i)); /* a lone ray leads */
-    return begun & le(splat((float)i), run->last - run->start);
+    if (ZG_LANES == 1) /* a lone ray leads */
+        return run->lanes & le(splat((float)i), run->last - run->start);
+    return lt_int(run->into + i, choose_int(i < run->count ? run->going : no_lanes(), run->length,
+                                            splat_int(INT_MIN)));
 }
 
 /* Whether a sample is moved onto the end of its chord. */

@@ -46,6 +46,19 @@ ZG_INLINE vm bricks_matter(const zg_walk *walk, zg_search search, bool simple) {
                : no_lanes();
 }
 
+/* Where most blocks matter, testing them costs more than it saves. */
+ZG_INLINE bool most_blocks_matter(const zg_walk *walk, const zg_run *span, zg_search search,
+                                  bool simple) {
+    vm lanes = no_lanes();
+    ZG_EACH_TAP (t, walk, search.channel, simple) {
+        ZG_GLOBAL const zg_slot *slot = tap_slot(walk, t, search.channel, simple);
+        vf low, high;
+        decode_bounds(slot, splat_int(slot->usual_bounds), &low, &high);
+        lanes |= slot->bounds_at != 0 ? can_matter(walk, search, low, high) : no_lanes();
+    }
+    return any_lane(span->lanes & lanes);
+}
+
 /* Each lane's own bounds on some runs of a span. */
 ZG_FUNCTION void lane_bounds(const zg_walk *walk, const zg_run *span, zg_set runs, int channel,
                              vf bounds[][2], bool simple) {
@@ -102,7 +115,7 @@ ZG_INLINE zg_set runs_that_matter(const zg_walk *walk, zg_run *span, zg_search s
     zg_set runs = samples_of(walk, span) & ZG_ALL_RUNS, kept = 0;
     if (!simple && !any_lane(span->lanes & bricks_matter(walk, search, false)))
         return 0;
-    if (search.kind == ZG_STEP_MEAN)
+    if (search.kind == ZG_STEP_MEAN || most_blocks_matter(walk, span, search, simple))
         return runs;
     kept = judge_together(walk, span, search, &runs, simple);
     if (runs == 0)

@@ -43,10 +43,10 @@ typedef struct {
     int corner[3]; /* the level's index of slot voxel 0; may be negative */
     int blocks[3]; /* ceil(size / 4) */
     int level;
-    int id[2]; /* low and high word, not sign-extended */
-    int has_nan;
-    int labelled[3]; /* 3D labels: the first block that has any, plus 256 times the one after the
-                        last */
+    int id[2];        /* low and high word, not sign-extended */
+    int usual_bounds; /* 3D images: a word of bounds that lies within most blocks' */
+    int labelled[3];  /* 3D labels: the first block that has any, plus 256 times the one after the
+                         last */
 } zg_slot;
 
 #define ZG_SLOT_VOXELS_AT 128

@@ -149,7 +149,6 @@ static void bounds_are_safe_and_tight(void **state) {
         load_level(test, first_key(test, false, -1, (int)c % 3));
         const zg_slot *slot = slot_at(test->cache, test->slots[0]);
         check_bounds(slot, slot->stored == ZG_STORED_F32 ? 1e-4 : 0);
-        assert_int_equal(slot->has_nan, isnan(cases[c].kind[0] + cases[c].kind[2]) != 0);
         start_over(test);
     }
 }
