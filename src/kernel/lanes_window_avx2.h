@@ -2,46 +2,69 @@
 #ifndef ZG_KERNEL_LANES_WINDOW_AVX2_H
 #define ZG_KERNEL_LANES_WINDOW_AVX2_H
 
-/* Widths and heights, cheapest first. */
+/* Widths and heights, cheapest first. A wide window is two that share a column. */
 #define ZG_EACH_WINDOW(EACH, with)                                                                 \
-    EACH(with, 8, 3) EACH(with, 8, 4) EACH(with, 8, 5) EACH(with, 8, 6) EACH(with, 8, 8)
+    EACH(with, 8, 3)                                                                               \
+    EACH(with, 8, 4) EACH(with, 8, 5) EACH(with, 8, 6) EACH(with, 8, 8) EACH(with, 15, 4)          \
+        EACH(with, 15, 5) EACH(with, 15, 6)
 
 typedef struct {
-    vi pattern, across;
+    vi column; /* in its own part of the window */
+    vm right;
+    vi across;
 } zg_deal;
 
-ZG_INLINE zg_deal deal_of(vi along, vi across, [[maybe_unused]] int width) {
-    __m256i firsts = _mm256_setr_epi32(0, 0x04040404, 0x08080808, 0x0c0c0c0c, 0, 0x04040404,
-                                       0x08080808, 0x0c0c0c0c);
-    vi column = (vi)_mm256_shuffle_epi8((__m256i)(along >> ZG_FIXED_BITS), firsts);
-    return (zg_deal){column + column + 0x03020100, across};
+ZG_INLINE zg_deal deal_of(vi along, vi across, int width) {
+    vi column = along >> ZG_FIXED_BITS;
+    vm right = width > WINDOW_SIDE ? column > WINDOW_SIDE - 2 : (vm){};
+    return (zg_deal){column - (right & (WINDOW_SIDE - 1)), right, across};
 }
 
-ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, [[maybe_unused]] int width, int rows,
-                          int stored, zg_deal deal, vi pairs[2]) {
-    vi dealt[WINDOW_SIDE];
-    ZG_UNROLLED (row, rows)
-        dealt[row] = (vi)_mm256_shuffle_epi8(
-            _mm256_broadcastsi128_si256(load_row(first + row * stride, stored)),
-            (__m256i)deal.pattern);
+ZG_INLINE vm reaches_row(zg_deal deal, int row) {
+    return deal.across > (row << ZG_FIXED_BITS) - 1;
+}
+
+ZG_INLINE vi deal_row(const uint8_t *first, int stored, vi pattern) {
+    return (vi)_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_row(first, stored)),
+                                   (__m256i)pattern);
+}
+
+ZG_INLINE void deal_pairs(const uint8_t *first, size_t stride, int width, int rows, int stored,
+                          zg_deal deal, vi pairs[2]) {
+    const vi firsts = {0, 0x04040404, 0x08080808, 0x0c0c0c0c,
+                       0, 0x04040404, 0x08080808, 0x0c0c0c0c};
+    vi column = (vi)_mm256_shuffle_epi8((__m256i)deal.column, (__m256i)firsts);
+    vi pattern = column + column + 0x03020100, dealt[WINDOW_SIDE];
+    ZG_UNROLLED (row, rows) {
+        const uint8_t *line = first + row * stride;
+        dealt[row] = deal_row(line, stored, pattern);
+        if (width > WINDOW_SIDE)
+            dealt[row] = choose_int(deal.right,
+                                    deal_row(line + ((WINDOW_SIDE - 1) << stored), stored, pattern),
+                                    dealt[row]);
+    }
     pairs[0] = dealt[0];
     pairs[1] = dealt[1];
     ZG_UNROLLED (row, rows - 2) {
-        vm beyond = deal.across > ((row + 1) << ZG_FIXED_BITS) - 1;
-        pairs[0] = choose_int(beyond, dealt[row + 1], pairs[0]);
-        pairs[1] = choose_int(beyond, dealt[row + 2], pairs[1]);
+        pairs[0] = choose_int(reaches_row(deal, row + 1), dealt[row + 1], pairs[0]);
+        pairs[1] = choose_int(reaches_row(deal, row + 1), dealt[row + 2], pairs[1]);
     }
 }
 
-ZG_INLINE void deal_floats(const uint8_t *first, size_t stride, [[maybe_unused]] int width,
-                           int rows, vi along, vi across, vf corners[4]) {
+ZG_INLINE void deal_floats(const uint8_t *first, size_t stride, int width, int rows, vi along,
+                           vi across, vf corners[4]) {
+    zg_deal deal = deal_of(along, across, width);
     ZG_UNROLLED (row, rows - 1)
         ZG_UNROLLED (i, 4) {
-            vf dealt = _mm256_permutevar8x32_ps(
-                _mm256_loadu_ps((const float *)(first + (row + i / 2) * stride)),
-                (__m256i)((along >> ZG_FIXED_BITS) + i % 2));
-            corners[i] =
-                row == 0 ? dealt : choose(across > (row << ZG_FIXED_BITS) - 1, dealt, corners[i]);
+            const float *line = (const float *)(first + (row + i / 2) * stride);
+            __m256i column = (__m256i)(deal.column + i % 2);
+            vf dealt = _mm256_permutevar8x32_ps(_mm256_loadu_ps(line), column);
+            if (width > WINDOW_SIDE)
+                dealt = choose(
+                    deal.right,
+                    _mm256_permutevar8x32_ps(_mm256_loadu_ps(line + WINDOW_SIDE - 1), column),
+                    dealt);
+            corners[i] = row == 0 ? dealt : choose(reaches_row(deal, row), dealt, corners[i]);
         }
 }
 

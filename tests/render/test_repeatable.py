@@ -124,15 +124,25 @@ def test_automatic_windows_do_not_depend_on_the_view(grainy):
     )
 
 
-@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize(
+    "dtype, top", [(np.uint8, 255), (np.uint16, 32767), (np.uint16, 65535), (np.float32, 9999)]
+)
 @pytest.mark.parametrize("angles", [(0, 0), (90, 0), (0, 90), (22, 25), (70, -30), (135, 60)])
-def test_each_way_of_fetching_gives_the_same_values(tmp_path, devices, dtype, angles):
+def test_each_way_of_fetching_gives_the_same_values(tmp_path, devices, dtype, top, angles):
     """The CPU variants load voxels differently for each main axis, type and width of packet."""
-    data = np.random.default_rng(4).integers(0, np.iinfo(dtype).max, (70, 70, 70), dtype)
+    data = np.random.default_rng(4).integers(0, top, (70, 70, 70)).astype(dtype)
+    if dtype == np.float32:
+        data[data < 50] = np.nan
     path = write_image(tmp_path / "noise.zarr", data)
     view = {"azimuth": angles[0], "elevation": angles[1], "size": (64, 64), "level": 0}
-    for mode, pixel_size in (("mip", 0.3), ("minip", 0.73), ("mean", 0.45), ("mean", 1.2)):
-        drawn = [values(path, mode=mode, pixel_size=pixel_size, device=d, **view) for d in devices]
+    for mode, pixel_size, steps in (
+        ("mip", 0.3, 1),
+        ("minip", 0.73, 0.5),
+        ("mean", 1.2, 1),
+        ("mean", 2.1, 1.5),
+    ):
+        view |= {"mode": mode, "pixel_size": pixel_size, "steps_per_voxel": steps}
+        drawn = [values(path, device=device, **view) for device in devices]
         assert np.isfinite(drawn[0]).any()
         for other in drawn[1:]:
             assert_same(drawn[0], other)
