@@ -20,8 +20,7 @@ LAYOUTS = ["tiny", "planes", "big_chunks", "nuclei_sharded", "float32", "4_chann
 # The archive, the store in it, a pixel size that fits it into 512 pixels, and a window.
 REAL = {
     "blastocyst": ("idr0062-blastocyst-v01", "6001240.zarr", 0.78, (0, 1500)),
-    "mri": ("mobie-n5-mri-v04", "mri-stack.ome.zarr", 0.63, (0, 255)),
-    "mitosis": ("bioformats2raw-mitotic-plate-v04", "*.zarr", 0.045, (0, 255)),
+    "mitosis": ("bioformats2raw-mitotic-plate-v04", "*.zarr/0", 0.045, (0, 255)),
 }
 
 

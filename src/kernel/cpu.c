@@ -1,9 +1,9 @@
 #include "kernel/cpu.h"
 
-#include "kernel/beams.h"
 #include "kernel/queues.h"
 #include "kernel/step.h"
 #include "kernel/upright.h"
+#include "kernel/visits.h"
 
 static_assert(sizeof(zg_slot) == ZG_SLOT_VOXELS_AT, "voxels follow the header");
 

@@ -5,8 +5,9 @@
 /* Widths and heights, cheapest first. A wide window is two that share a column. */
 #define ZG_EACH_WINDOW(EACH, with)                                                                 \
     EACH(with, 8, 3)                                                                               \
-    EACH(with, 8, 4) EACH(with, 8, 5) EACH(with, 8, 6) EACH(with, 8, 8) EACH(with, 15, 4)          \
-        EACH(with, 15, 5) EACH(with, 15, 6)
+    EACH(with, 8, 4)                                                                               \
+    EACH(with, 8, 5) EACH(with, 8, 6) EACH(with, 8, 8) EACH(with, 15, 4) EACH(with, 15, 5)         \
+        EACH(with, 15, 6)
 
 typedef struct {
     vi column; /* in its own part of the window */

@@ -1,4 +1,4 @@
-/* What the CPU's two orders of work share (beams.h, queues.h). A ray runs through memory that no
+/* What the CPU's two orders of work share (visits.h, queues.h). A ray runs through memory that no
  * cache holds, and a miss costs as much as thirty samples. So a tile's packets are put aside as
  * bundles, and the bricks take their turns front to back, each while the next is being fetched. Any
  * order gives the same picture. */

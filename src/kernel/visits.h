@@ -1,31 +1,13 @@
 /* The CPU's order of work for parallel rays through one tap. They all cross the bricks in the same
  * order, so each brick finds its packets, and no packet has to look for a brick. The search goes by
- * beams, which are boxes around rays: the tile's, those of groups of packets, and each packet's. */
-#ifndef ZG_KERNEL_BEAMS_H
-#define ZG_KERNEL_BEAMS_H
+ * beams: the tile's, those of groups of packets, and each packet's. */
+#ifndef ZG_KERNEL_VISITS_H
+#define ZG_KERNEL_VISITS_H
 
+#include "kernel/route.h"
 #include "kernel/tile.h"
 
 enum { MOST_BEAMS = ZG_BEAMED_PIXELS / ZG_LANES };
-
-/* The table as the rays cross it. Its coordinates are mirrored, so that they all rise. */
-typedef struct {
-    float sense[3], per_step[3];
-    int first[3], last[3]; /* entries */
-    float tolerance[3];
-} zg_course;
-
-/* One in each lane: the coordinates of its rays at sample 0, and where they still have work. */
-typedef struct {
-    vf least[3], greatest[3];
-    vf near, far;
-    vf best; /* the least of an extreme */
-} zg_beams;
-
-/* The faces of an entry, or of several. */
-typedef struct {
-    float front[3], back[3];
-} zg_cell;
 
 typedef struct {
     int entry;
@@ -42,47 +24,6 @@ typedef struct {
     zg_beams *packets, *groups, whole;
     zg_visit *due, *next;
 } zg_sweep;
-
-ZG_INLINE zg_course course_of(const zg_tap *tap) {
-    zg_course course;
-    ZG_EACH_AXIS (axis) {
-        float step = tap->lattice[axis].step * tap->entry_scale[axis];
-        course.sense[axis] = step < 0 ? -1 : 1;
-        course.per_step[axis] = fabsf(step) > 0x1p-60f ? 1 / fabsf(step) : 0x1p60f;
-        course.first[axis] = step < 0 ? -tap->entries[axis] : 0;
-        course.last[axis] = course.first[axis] + tap->entries[axis] - 1;
-        course.tolerance[axis] = ZG_TABLE_TOLERANCE * tap->entry_scale[axis];
-    }
-    return course;
-}
-
-ZG_INLINE void set_faces(zg_cell *cell, const zg_course *course, int axis, int first, int last) {
-    cell->front[axis] = (float)first - (first == course->first[axis] ? course->tolerance[axis] : 0);
-    cell->back[axis] =
-        (float)(last + 1) + (last == course->last[axis] ? course->tolerance[axis] : 0);
-}
-
-/* Neighbours compute their common face alike, so every point of a ray is in one cell. Rounding
- * keeps the order of the coordinates, so a beam's stretch holds those of its rays. */
-ZG_INLINE vf passing(const zg_course *course, const float faces[3], const vf starts[3], int axis) {
-    return (faces[axis] - starts[axis]) * course->per_step[axis];
-}
-
-ZG_INLINE void cross_cell(const zg_course *course, const zg_cell *cell, const vf least[3],
-                          const vf greatest[3], vf *enters, vf *leaves) {
-    *enters = passing(course, cell->front, greatest, 0);
-    *leaves = passing(course, cell->back, least, 0);
-    ZG_UNROLLED (i, 2) {
-        *enters = vmax(passing(course, cell->front, greatest, i + 1), *enters);
-        *leaves = vmin(passing(course, cell->back, least, i + 1), *leaves);
-    }
-}
-
-ZG_INLINE vm beams_meet(const zg_course *course, const zg_cell *cell, const zg_beams *beams) {
-    vf enters, leaves;
-    cross_cell(course, cell, beams->least, beams->greatest, &enters, &leaves);
-    return le(vmax(enters, beams->near), vmin(leaves, beams->far));
-}
 
 /* The first sample that is taken at or after a point of the ray. */
 ZG_INLINE vf sample_from(const zg_ray *ray, vf point, int kind) {
@@ -103,36 +44,6 @@ ZG_INLINE void enter_cell(zg_bundle *bundle, const zg_course *course, const zg_c
     bundle->first = choose(lanes, first, bundle->first);
     bundle->stop = stop;
     bundle->lanes = lanes;
-}
-
-/* Makes beam `index` hold the `lanes` of `parts`. */
-ZG_INLINE void enclose(zg_beams *beams, int index, const zg_beams *parts, vm lanes) {
-    beams += index / ZG_LANES;
-    int lane = index % ZG_LANES;
-    if (lane == 0)
-        *beams = (zg_beams){.near = splat(INFINITY), .far = splat(-INFINITY)};
-    ZG_EACH_AXIS (axis) {
-        beams->least[axis][lane] = least_of(parts->least[axis], lanes);
-        beams->greatest[axis][lane] = greatest_of(parts->greatest[axis], lanes);
-    }
-    beams->near[lane] = least_of(parts->near, lanes);
-    beams->far[lane] = greatest_of(parts->far, lanes);
-    beams->best[lane] = least_of(parts->best, lanes);
-}
-
-/* Returns how many beams hold the `count` parts. */
-ZG_FUNCTION int enclose_all(zg_beams *beams, const zg_beams *parts, int count) {
-    int made = 0;
-    for (; made * ZG_LANES < count; made++)
-        enclose(beams, made, parts + made, le(parts[made].near, parts[made].far));
-    return made;
-}
-
-ZG_INLINE zg_cell whole_table(const zg_course *course) {
-    zg_cell table;
-    ZG_EACH_AXIS (axis)
-        set_faces(&table, course, axis, course->first[axis], course->last[axis]);
-    return table;
 }
 
 ZG_INLINE vm unfinished(const zg_bundle *bundle) {
@@ -175,8 +86,9 @@ ZG_INLINE void finish_packet(zg_tile tile, const zg_sweep *sweep, int packet) {
 }
 
 /* Lists the packets that may have work in the next visit's brick. */
-ZG_INLINE void plan_visit(zg_tile tile, const zg_sweep *sweep, zg_walk *walk) {
+ZG_INLINE void plan_visit(zg_tile tile, const zg_sweep *sweep, const zg_cell *cell, zg_walk *walk) {
     zg_visit *visit = sweep->next;
+    visit->cell = *cell;
     walk->bundle->entry = visit->entry;
     visit->turn = (zg_turn){};
     visit->resident = is_resident(walk, 0, visit->entry, tile.simple);
@@ -247,20 +159,6 @@ ZG_INLINE void pay_visit(zg_tile tile, const zg_sweep *sweep) {
     }
 }
 
-/* The entries along an axis that the tile's beam meets within a cell. */
-ZG_FUNCTION void find_entries(const zg_sweep *sweep, zg_cell *cell, int axis, int range[2]) {
-    const zg_course *course = &sweep->course;
-    const zg_beams *whole = &sweep->whole;
-    range[0] = course->first[axis];
-    range[1] = course->last[axis];
-    for (int end = 0; end < 2; end++)
-        for (; range[0] <= range[1]; range[end] += 1 - 2 * end) {
-            set_faces(cell, course, axis, range[end], range[end]);
-            if (any_lane(beams_meet(course, cell, whole)))
-                break;
-        }
-}
-
 /* Packets are started block by block, so that a group lies close together. */
 ZG_INLINE void start_beams(zg_tile tile, zg_sweep *sweep, const zg_tap *tap) {
     enum {
@@ -289,52 +187,6 @@ ZG_FUNCTION void enclose_packets(zg_sweep *sweep) {
     sweep->whole = *parts;
 }
 
-/* Nested loops over rising coordinates meet every ray's bricks front to back. The fastest axis is
- * innermost, so that a brick finds the packets of the one before it in the cache. */
-ZG_INLINE void order_axes(const zg_course *course, int axes[3]) {
-    ZG_EACH_AXIS (axis) {
-        int slower = 0;
-        ZG_EACH_AXIS (other)
-            slower += other < axis ? course->per_step[other] >= course->per_step[axis]
-                                   : course->per_step[other] > course->per_step[axis];
-        axes[slower] = axis;
-    }
-}
-
-typedef struct {
-    int axes[3], range[3][2]; /* outermost first; each loop's entry, and its last */
-    int depth;
-    zg_cell cell;
-} zg_route;
-
-/* Sets the entry and the cell of the next visit. False after the last. */
-ZG_FUNCTION bool next_brick(const zg_sweep *sweep, const zg_tap *tap, zg_route *route) {
-    const zg_course *course = &sweep->course;
-    for (;;) {
-        int axis = route->axes[route->depth], *range = route->range[route->depth];
-        if (range[0] > range[1]) {
-            set_faces(&route->cell, course, axis, course->first[axis], course->last[axis]);
-            if (route->depth-- == 0)
-                return false;
-            continue;
-        }
-        set_faces(&route->cell, course, axis, range[0], range[0]);
-        range[0]++;
-        if (route->depth == 2)
-            break;
-        route->depth++;
-        find_entries(sweep, &route->cell, route->axes[route->depth], route->range[route->depth]);
-    }
-    int entry[3];
-    ZG_EACH_AXIS (i) {
-        int after = route->range[i][0], axis = route->axes[i];
-        entry[axis] = course->sense[axis] < 0 ? -after : after - 1;
-    }
-    sweep->next->entry = (entry[2] * tap->entries[1] + entry[1]) * tap->entries[0] + entry[0];
-    sweep->next->cell = route->cell;
-    return true;
-}
-
 ZG_INLINE void sweep_beams(zg_tile tile) {
     const zg_tap *tap = (const zg_tap *)(tile.memory->words + cast_of(tile)->taps_at);
     zg_visit visits[2];
@@ -346,15 +198,13 @@ ZG_INLINE void sweep_beams(zg_tile tile) {
     if (sweep.count == 0)
         return;
     enclose_packets(&sweep);
-    zg_route route = {.cell = whole_table(&sweep.course)};
-    order_axes(&sweep.course, route.axes);
-    find_entries(&sweep, &route.cell, route.axes[0], route.range[0]);
+    zg_route route = route_of(&sweep.course, &sweep.whole);
     zg_walk probe = resume_walk(tile, bundle_of(tile, 0));
     sweep.due->turn.count = 0;
     for (bool more = true; more;) {
         sweep.next->turn = (zg_turn){};
-        while (sweep.next->turn.count == 0 && (more = next_brick(&sweep, tap, &route)))
-            plan_visit(tile, &sweep, &probe);
+        while (sweep.next->turn.count == 0 && (more = next_entry(&route, tap, &sweep.next->entry)))
+            plan_visit(tile, &sweep, &route.cell, &probe);
         pay_visit(tile, &sweep);
         zg_visit *paid = sweep.due;
         sweep.due = sweep.next;
