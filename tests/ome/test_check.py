@@ -187,6 +187,7 @@ def test_labels_are_checked_by_where_their_ids_change(tmp_path):
     assert offsets(check(store, status=1)).tolist() == [[0, 1, 1]]
 
 
+@pytest.mark.unsanitized
 def test_the_sample_is_bounded_and_finds_a_small_specimen(tmp_path):
     """Level 0 has 2^32 voxels, and data in one corner."""
     levels = block_pyramid(texture((1024, 1024), blur=8), [(2**k, 2**k) for k in range(1, 7)])

@@ -86,6 +86,7 @@ def test_a_zoom_has_no_step_in_tone(steps, mode, angles):
 
 
 @pytest.mark.parametrize("mode", ["slice", "mip", "iso", "composite"])
+@pytest.mark.unsanitized
 def test_a_zoom_into_noise_has_no_step_in_tone(grainy, mode):
     """Averaged levels have lower peaks, so real projections change tone with the level. The camera
     is held, and only the scale that chooses the level moves."""

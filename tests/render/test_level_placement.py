@@ -105,6 +105,7 @@ def check_flat_projection(ramps, level, device):
     ramps.check_slice(drawn, camera, level)
 
 
+@pytest.mark.unsanitized
 def test_a_ramp_comes_back_from_every_level_on_every_variant(ramps, devices):
     check_3d = check_projections if ramps.specimen.shape().min() > 1 else check_flat_projection
     for level in range(len(ramps.specimen.levels)):

@@ -103,6 +103,7 @@ def test_the_demo_is_steady(tmp_path, view):
         ),
     ],
 )
+@pytest.mark.unsanitized
 def test_real_data_raises_no_alarm(corpus, tmp_path, archive, name, view):
     zoomtest(corpus(archive) / name, folder=tmp_path, status=0, size=(320, 180), **view)
 
