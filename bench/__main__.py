@@ -11,7 +11,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from . import jobs
-from .measure import Figure, Job, median
+from .measure import Figure, Job, empty, median
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -37,9 +37,7 @@ def run(job: Job, peers: str, rounds: int, pictures: Path) -> dict[str, Figure]:
     figures: dict[str, list[Figure]] = {name: [] for name in sides}
     for _ in range(rounds):
         for name, side in sides.items():
-            folder = pictures.resolve() / job.name / name
-            folder.mkdir(parents=True, exist_ok=True)
-            figures[name].append(side(folder))
+            figures[name].append(side(empty(pictures.resolve() / job.name / name)))
     return {name: median(results) for name, results in figures.items()}
 
 

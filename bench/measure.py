@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -84,11 +85,19 @@ def cold(command: Words, runs: int = 5) -> Figure:
     return median([once(command) for _ in range(runs)])
 
 
+def empty(folder: Path) -> Path:
+    """A movie would keep the frames that it finds there."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
 def warm(arguments: Words, folder: Path, turns: int = 8, laps: int = 4) -> Figure:
     """One movie frame with its data loaded, JPEG file included: what further orbits add to one."""
 
     def orbit(count: int) -> Figure:
         motion = ["--orbit", 360 * count, "--frames", turns * count]
+        empty(folder)
         return once(ziggurat("movie", *arguments, *motion, "-o", folder / "%04d.jpg"))
 
     first = min(orbit(1), orbit(1), key=lambda figure: figure.ms)

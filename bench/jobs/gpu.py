@@ -11,7 +11,19 @@ from pathlib import Path
 
 from ..contests import LEVEL_0, fitted
 from ..datasets import FOLDER, dataset
-from ..measure import CORES, ROOT, Figure, Job, Words, cold, output_of, reported, tool, ziggurat
+from ..measure import (
+    CORES,
+    ROOT,
+    Figure,
+    Job,
+    Words,
+    empty,
+    once,
+    output_of,
+    reported,
+    tool,
+    ziggurat,
+)
 
 Side = Callable[[Path], Figure]
 VIEWS, LAPS, TIMES = 8, 9, 40
@@ -73,7 +85,11 @@ def on_threads(mode: str, threads: int) -> Side:
 
 
 def movie(command: Callable[[str], Words], output: str, device: str) -> Side:
-    return lambda folder: cold([*command(device), "-o", folder / output], 1)
+    def measure(folder: Path) -> Figure:
+        once([*command(device), "-o", folder / output])  # fills the caches of files and programs
+        return once([*command(device), "-o", empty(folder) / output])
+
+    return measure
 
 
 def turntable(device: str) -> Words:
