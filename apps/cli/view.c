@@ -32,6 +32,8 @@ static zg_status run(cli_call *call, zg_error *err) {
         .host = cli_value(call, "host"), .port = (int)port, .cancel = call->cancel};
     /* Threads come and go with tabs, and each heap of their own would keep its peak for good. */
     mallopt(M_ARENA_MAX, 2);
+    /* Frames of changing sizes would leave holes in the heaps. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     zg_viewer *viewer = nullptr;
     if ((status = zg_viewer_start(call->engine, call->scene, &settings, &viewer, err)))
         return status;
