@@ -23,7 +23,7 @@ comma := ,
 sanitizers := -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Ddebug=false \
 	-Dc_args='-g1 -fno-sanitize-recover=all'
 
-.PHONY: all demo test lint sanitize races fuzz install wheel bench clean
+.PHONY: all demo test instrumented lint sanitize races fuzz install wheel bench clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -58,6 +58,12 @@ test: packages-build-test $(environment) all
 	meson test -C build --print-errorlogs
 	$(pytest) --junitxml build/pytest.xml
 	ZIGGURAT_DEVICE=opencl:0 $(pytest) tests/render --junitxml build/pytest-opencl.xml
+
+# Ahead of the three targets that need them.
+instrumented: build-sanitize/build.ninja build-races/build.ninja build-fuzz/build.ninja
+	ninja -C build-sanitize ziggurat test-tools
+	ninja -C build-races ziggurat test-tools
+	ninja -C build-fuzz fuzzers
 
 lint: packages-build-lint $(environment) all
 	$(PYTHON) .ci/lint.py

@@ -3,11 +3,11 @@
 #define ZG_KERNEL_LANES_WINDOW_AVX2_H
 
 /* Widths and heights, cheapest first. A wide window is two that share a column. */
+// clang-format off
 #define ZG_EACH_WINDOW(EACH, with)                                                                 \
-    EACH(with, 8, 3)                                                                               \
-    EACH(with, 8, 4)                                                                               \
-    EACH(with, 8, 5) EACH(with, 8, 6) EACH(with, 8, 8) EACH(with, 15, 4) EACH(with, 15, 5)         \
-        EACH(with, 15, 6)
+    EACH(with, 8, 3) EACH(with, 8, 4) EACH(with, 8, 5) EACH(with, 8, 6) EACH(with, 8, 8)           \
+    EACH(with, 15, 4) EACH(with, 15, 5) EACH(with, 15, 6)
+// clang-format on
 
 typedef struct {
     vi column; /* in its own part of the window */
