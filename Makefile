@@ -92,7 +92,7 @@ install: build/build.ninja
 
 wheel: packages-build $(environment)
 	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist/plain .
-	PATH="$$(dirname $$(command -v $(PYTHON))):$$PATH" \
+	PATH="$$(realpath "$$(dirname "$$(command -v $(PYTHON))")"):$$PATH" \
 		$(PYTHON) -m auditwheel repair --wheel-dir dist dist/plain/*.whl
 	rm -r dist/plain
 
